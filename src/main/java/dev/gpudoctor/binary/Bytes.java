@@ -1,0 +1,141 @@
+package dev.gpudoctor.binary;
+
+import static dev.gpudoctor.binary.MalformedBinaryException.corrupt;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpudoctor.binary.MalformedBinaryException.Kind;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Bounds-checked little-endian fields of a source, through a small cache of pages. */
+final class Bytes {
+  private static final int PAGE = 4096;
+  private static final int SLOTS = 509;
+  private static final int MAX_STRING = 1 << 16;
+
+  private final ByteSource source;
+  private final long size;
+  private final byte[][] pages = new byte[SLOTS][];
+  private final long[] pageNumbers = new long[SLOTS];
+
+  /** Refuses a source that cannot hold its format's first header. */
+  Bytes(ByteSource source, int headerSize) throws MalformedBinaryException {
+    this.source = source;
+    this.size = source.size();
+    if (size < headerSize) {
+      throw new MalformedBinaryException(
+          size == 0 ? Kind.EMPTY : Kind.TOO_SHORT, "only " + size + " bytes long");
+    }
+  }
+
+  boolean holds(long offset, long length) {
+    return offset >= 0 && length >= 0 && length <= size - offset;
+  }
+
+  void require(long offset, long length, String what) throws MalformedBinaryException {
+    if (!holds(offset, length)) {
+      throw new MalformedBinaryException(Kind.TRUNCATED, "the file ends before its " + what);
+    }
+  }
+
+  /** Passes a count or size taken from the file only where it is small enough to act on. */
+  static int capped(long value, int limit, String what) throws MalformedBinaryException {
+    if (value < 0 || value > limit) {
+      throw corrupt("implausible " + what + ": " + value);
+    }
+    return (int) value;
+  }
+
+  int u8(long offset) throws IOException {
+    return (int) number(offset, 1);
+  }
+
+  int u16(long offset) throws IOException {
+    return (int) number(offset, 2);
+  }
+
+  int i32(long offset) throws IOException {
+    return (int) number(offset, 4);
+  }
+
+  long u32(long offset) throws IOException {
+    return number(offset, 4);
+  }
+
+  long i64(long offset) throws IOException {
+    return number(offset, 8);
+  }
+
+  long number(long offset, int width) throws IOException {
+    byte[] page = page(offset);
+    int at = (int) (offset % PAGE);
+    long value = 0;
+    for (int i = 0; i < width; i++) {
+      if (at == page.length) {
+        page = page(offset + i);
+        at = 0;
+      }
+      value |= (page[at++] & 0xffL) << (8 * i);
+    }
+    return value;
+  }
+
+  /** The NUL-terminated text at the offset. */
+  String string(long offset) throws IOException {
+    byte[] page = page(offset);
+    int start = (int) (offset % PAGE);
+    for (int end = start; end < page.length; end++) {
+      if (page[end] == 0) {
+        return new String(page, start, end - start, UTF_8);
+      }
+    }
+    int length = page.length - start;
+    while (u8(offset + length) != 0) {
+      length = capped(length + 1L, MAX_STRING, "string length");
+    }
+    return new String(range(offset, length), UTF_8);
+  }
+
+  /** Whether these ASCII characters lie at the offset; false where the file ends first. */
+  boolean matches(long offset, String ascii) throws IOException {
+    if (!holds(offset, ascii.length())) {
+      return false;
+    }
+    for (int i = 0; i < ascii.length(); i++) {
+      if (u8(offset + i) != ascii.charAt(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** One uncached read, for tables that are scanned once. */
+  byte[] range(long offset, int length) throws IOException {
+    checkInside(offset, length);
+    ByteBuffer buffer = source.read(offset, length);
+    if (buffer.remaining() < length) {
+      throw new MalformedBinaryException(Kind.TRUNCATED, "the file shrank while it was read");
+    }
+    byte[] copy = new byte[length];
+    buffer.get(copy);
+    return copy;
+  }
+
+  private byte[] page(long offset) throws IOException {
+    checkInside(offset, 1);
+    long number = offset / PAGE;
+    int slot = (int) (number % SLOTS);
+    if (pages[slot] == null || pageNumbers[slot] != number) {
+      long start = number * PAGE;
+      pages[slot] = range(start, (int) Math.min(PAGE, size - start));
+      pageNumbers[slot] = number;
+    }
+    return pages[slot];
+  }
+
+  private void checkInside(long offset, int length) throws MalformedBinaryException {
+    if (!holds(offset, length)) {
+      throw corrupt("offset " + offset + " lies outside the file");
+    }
+  }
+}
