@@ -2,7 +2,7 @@ package dev.gpudoctor.binary;
 
 import static dev.gpudoctor.binary.MalformedBinaryException.corrupt;
 
-import dev.gpudoctor.binary.ElfSymbols.Symbol;
+import dev.gpudoctor.binary.Image.Processor;
 import dev.gpudoctor.binary.MalformedBinaryException.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -188,14 +188,21 @@ public final class ElfFile {
 
   /** Present where the function does nothing else. A 32-bit result is read as signed. */
   public OptionalLong constantReturnedBy(String symbol) throws IOException {
-    Symbol found = symbols().find(symbol, null);
-    if (found == null || !found.function()) {
-      return OptionalLong.empty();
-    }
-    return switch (machine) {
-      case X86_64 -> ConstantFunction.x86(bytes, addresses, found.address());
-      case AARCH64 -> ConstantFunction.aarch64(bytes, addresses, found.address());
-      default -> OptionalLong.empty();
+    return image().constantReturnedBy(symbol);
+  }
+
+  Image image() {
+    Processor processor =
+        switch (machine) {
+          case X86_64 -> Processor.X86_64;
+          case AARCH64 -> Processor.AARCH64;
+          default -> Processor.OTHER;
+        };
+    return new Image(bytes, addresses, processor) {
+      @Override
+      @Nullable Symbol find(String name) throws IOException {
+        return symbols().find(name, null);
+      }
     };
   }
 

@@ -3,6 +3,7 @@ package dev.gpudoctor.binary;
 import dev.gpudoctor.binary.ElfFile.Import;
 import dev.gpudoctor.binary.ElfSections.Section;
 import dev.gpudoctor.binary.ElfVersions.Need;
+import dev.gpudoctor.binary.Image.Symbol;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +19,6 @@ final class ElfSymbols {
   private static final int OBJECT = 1;
   private static final int FUNCTION = 2;
   private static final int THREAD_LOCAL = 6;
-
-  record Symbol(long address, long size, boolean function) {}
 
   final ElfVersions versions;
   private final Bytes bytes;

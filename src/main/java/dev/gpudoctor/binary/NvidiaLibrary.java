@@ -1,0 +1,122 @@
+package dev.gpudoctor.binary;
+
+import dev.gpudoctor.binary.ElfSections.Section;
+import dev.gpudoctor.model.Version;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** What an NVIDIA library says of itself, found without running it. */
+public final class NvidiaLibrary {
+  private static final int MAX_STUB_SIZE = 1 << 20;
+  private static final int STUB_TEXT_REACH = 4096;
+
+  /**
+   * Null stands for what cannot be told for sure.
+   *
+   * @param cuda the CUDA release that a cuDNN file was built for
+   * @param stub whether it is one of the toolkit's link-time stubs
+   */
+  public record Identity(@Nullable Version version, @Nullable Version cuda, boolean stub) {}
+
+  private NvidiaLibrary() {}
+
+  /** The name, under which the file was sought, counts only where the file states none. */
+  public static Identity identify(ElfFile elf, String soname) throws IOException {
+    Image image = elf.image();
+    if (isStub(image)) {
+      return new Identity(null, null, true);
+    }
+    String own = elf.soname();
+    String name = own != null ? own : soname;
+    return identify(image, name.startsWith("lib") ? name.substring(3) : name);
+  }
+
+  /** Ignores the version resource, which in cuDNN 8.1 says 6.5.0. Windows has no stub DLLs. */
+  public static Identity identify(PeFile pe, String dllName) throws IOException {
+    String own = pe.exportName();
+    return identify(pe.image(), own != null ? own : dllName);
+  }
+
+  private static Identity identify(Image image, String name) throws IOException {
+    String stem = stem(name);
+    if (stem.equals("cudnn") || stem.startsWith("cudnn_")) {
+      String part = stem.equals("cudnn") ? "" : stem.substring("cudnn_".length());
+      return new Identity(CudnnIdentity.version(image, part), CudnnIdentity.cuda(image), false);
+    }
+    Version version =
+        switch (stem) {
+          case "cublaslt" -> cublas(result(image, "cublasLtGetVersion"));
+          case "nvrtc" -> storedPair(image, "nvrtcVersion");
+          case "nvjitlink" -> nvJitLink(image);
+          default -> null;
+        };
+    return new Identity(version, null, false);
+  }
+
+  /** "cudnn_ops64_9.dll", "cudnn_ops.so.9" and a wheel's "cudnn_ops-1a2b.so.9" give "cudnn_ops". */
+  private static String stem(String name) {
+    int end = 0;
+    while (end < name.length()
+        && (Character.isLetter(name.charAt(end)) || name.charAt(end) == '_')) {
+      end++;
+    }
+    return name.substring(0, name.startsWith("_", end - 1) ? end - 1 : end)
+        .toLowerCase(Locale.ROOT);
+  }
+
+  /** What a version getter returns, though it may log the call first; zero where unknown. */
+  static long result(Image image, String getter) throws IOException {
+    OptionalLong constant = image.constantReturnedBy(getter);
+    return constant.isPresent()
+        ? constant.getAsLong()
+        : X86Code.sole(X86Code.of(image, getter, 0).returnedConstants()).orElse(0);
+  }
+
+  /** Early releases used a shorter number, which could be read in two ways. */
+  private static @Nullable Version cublas(long number) {
+    return number >= 110_000 && number < 1_000_000
+        ? Version.of((int) number / 10_000, (int) number / 100 % 100, (int) number % 100)
+        : null;
+  }
+
+  /** For {@code f(int *major, int *minor)} on Linux. */
+  private static @Nullable Version storedPair(Image image, String function) throws IOException {
+    X86Code code = X86Code.of(image, function, 0);
+    long major = X86Code.sole(code.operands(0xc7, 0x07)).orElse(-1); // mov dword [rdi], imm32
+    long minor = X86Code.sole(code.operands(0xc7, 0x06)).orElse(-1); // mov dword [rsi], imm32
+    boolean plausible = major >= 7 && major < 100 && minor >= 0 && minor < 100;
+    return plausible ? Version.of((int) major, (int) minor) : null;
+  }
+
+  /** Each release of CUDA 12 added entry points named after it and kept the older ones. */
+  private static @Nullable Version nvJitLink(Image image) throws IOException {
+    Version stored = storedPair(image, "nvJitLinkVersion");
+    for (int minor = 9; stored == null && minor >= 0; minor--) {
+      if (image.find("__nvJitLinkComplete_12_" + minor) != null) {
+        return image.find("__nvJitLinkComplete_13_0") == null ? Version.of(12, minor) : null;
+      }
+    }
+    return stored;
+  }
+
+  /** The driver's stub fails every call with one code; the others print a notice. */
+  private static boolean isStub(Image image) throws IOException {
+    if (image.bytes.holds(0, MAX_STUB_SIZE)) {
+      return false;
+    }
+    if (image.constantReturnedBy("cuInit").orElse(0) != 0) {
+      return true;
+    }
+    Section texts = ElfSections.find(image.bytes, ".rodata");
+    if (texts == null) {
+      return false;
+    }
+    byte[] start = image.bytes.range(texts.offset(), (int) Math.min(texts.size(), STUB_TEXT_REACH));
+    String text = new String(start, StandardCharsets.ISO_8859_1);
+    return text.contains("You are running using the stub version of")
+        || text.contains("libnvidia-ml.so in GDK package is a stub library");
+  }
+}
