@@ -12,11 +12,13 @@ final class Bytes {
   private static final int PAGE = 4096;
   private static final int SLOTS = 509;
   private static final int MAX_STRING = 1 << 16;
+  private static final int MAX_TEXT = 1 << 26;
 
   private final ByteSource source;
   private final long size;
   private final byte[][] pages = new byte[SLOTS][];
   private final long[] pageNumbers = new long[SLOTS];
+  private int textRead;
 
   /** Refuses a source that cannot hold its format's first header. */
   Bytes(ByteSource source, int headerSize) throws MalformedBinaryException {
@@ -82,6 +84,13 @@ final class Bytes {
 
   /** The NUL-terminated text at the offset. */
   String string(long offset) throws IOException {
+    String text = decode(offset);
+    // Many entries that point at one long text must not fill the heap.
+    textRead = capped((long) textRead + text.length(), MAX_TEXT, "amount of text");
+    return text;
+  }
+
+  private String decode(long offset) throws IOException {
     byte[] page = page(offset);
     int start = (int) (offset % PAGE);
     for (int end = start; end < page.length; end++) {

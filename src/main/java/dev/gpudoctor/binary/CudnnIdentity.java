@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  * front library of cuDNN 8 only forwards calls and carries none.
  */
 final class CudnnIdentity {
-  private static final int MAX_MINOR = 60;
-  private static final int MAX_PATCH = 15;
-
   private CudnnIdentity() {}
 
   /** The part is "ops_infer", "graph" and so on; it is empty for the front library. */
@@ -36,18 +33,16 @@ final class CudnnIdentity {
 
   /** Only the file that implements cudnnGetCudartVersion tells: ops_infer in 8, graph in 9. */
   static @Nullable Version cuda(Image image) throws IOException {
-    long number = NvidiaLibrary.result(image, "cudnnGetCudartVersion");
-    boolean plausible = number >= 7000 && number < 100_000 && number % 10 == 0;
-    return plausible ? Version.of((int) number / 1000, (int) number % 1000 / 10) : null;
+    return VersionNumbers.cuda(image.resultOf("cudnnGetCudartVersion"));
   }
 
   private static @Nullable Version front(Image image) throws IOException {
-    Version returned = decimal(NvidiaLibrary.result(image, "cudnnGetVersion"));
+    Version returned = VersionNumbers.cudnn(image.resultOf("cudnnGetVersion"));
     return returned != null ? returned : inPartFileName(image);
   }
 
   private static @Nullable Version exported(Image image, String part) throws IOException {
-    return packed(image.variable("cudnn_" + part + "_version").orElse(0));
+    return VersionNumbers.packedCudnn(image.variable("cudnn_" + part + "_version").orElse(0));
   }
 
   /** A part that exports no version compares those of the others with its own. */
@@ -60,17 +55,17 @@ final class CudnnIdentity {
         values.add(value);
       }
     }
-    return packed(X86Code.sole(values).orElse(0));
+    return VersionNumbers.packedCudnn(X86Code.sole(values).orElse(0));
   }
 
   /** An engine registers a function, placed before its one export, that tests its argument. */
   private static @Nullable Version demandedOfLoader(Image image, String marker) throws IOException {
     X86Code code = X86Code.of(image, marker, 6144);
     List<Long> values = new ArrayList<>();
-    for (int at : code.after(4, 0xb8, 0xea, 0x03, 0, 0)) { // mov eax, SUBLIBRARY_VERSION_MISMATCH
+    for (int at : code.after(4, 0xea, 0x03, 0, 0)) { // 1002, the status for a version mismatch
       values.addAll(code.around(at, 24).operands(0x81, 0xff)); // cmp edi, imm32
     }
-    return decimal(X86Code.sole(values).orElse(0));
+    return VersionNumbers.cudnn(X86Code.sole(values).orElse(0));
   }
 
   /** The front of cuDNN 9 first tries "NAME.9.minor.patch": these are snprintf's arguments. */
@@ -82,31 +77,9 @@ final class CudnnIdentity {
         OptionalLong major = X86Code.sole(call.operands(0x41, 0xb8)); // mov r8d, imm32
         OptionalLong minor = X86Code.sole(call.operands(0x41, 0xb9)); // mov r9d, imm32
         OptionalLong patch = X86Code.sole(call.byteOperands(0x6a)); // push imm8
-        return plausible(major.orElse(-1), minor.orElse(-1), patch.orElse(-1));
+        return VersionNumbers.cudnn(major.orElse(-1), minor.orElse(-1), patch.orElse(-1));
       }
     }
     return null;
-  }
-
-  private static @Nullable Version packed(long number) {
-    return plausible(number >> 16, number >> 8 & 0xff, number & 0xff);
-  }
-
-  /** CUDNN_VERSION, whose minor gained a digit in cuDNN 9. */
-  private static @Nullable Version decimal(long number) {
-    long unit = number < 9000 ? 1000 : 10_000;
-    return plausible(number / unit, number % unit / 100, number % 100);
-  }
-
-  private static @Nullable Version plausible(long major, long minor, long patch) {
-    // Before 7 the last field was a build number: 5.1.10, 6.0.21.
-    boolean fits =
-        major >= 5
-            && major < 100
-            && minor >= 0
-            && minor <= MAX_MINOR
-            && patch >= 0
-            && (patch <= MAX_PATCH || major < 7);
-    return fits ? Version.of((int) major, (int) minor, (int) patch) : null;
   }
 }

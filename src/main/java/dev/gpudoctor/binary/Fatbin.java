@@ -15,7 +15,7 @@ public final class Fatbin {
   private static final int MAGIC = 0xba55ed50;
   private static final int CONTAINER_HEADER = 16;
   private static final int ENTRY_HEADER = 48;
-  private static final int SAMPLE = 24;
+  private static final int SAMPLE = 12;
   private static final int MAX_ENTRIES = 64;
   private static final int PTX = 1;
   private static final int SASS = 2;
@@ -53,7 +53,8 @@ public final class Fatbin {
       containers.add(targets);
       at = first + ((size + 7) & ~7L);
     }
-    return general(containers);
+    // Where nvcc links, the first container is its device-link stub, with no kernel and no PTX.
+    return general(containers.size() > 1 ? containers.subList(1, containers.size()) : containers);
   }
 
   private static @Nullable Set<Integer> targets(Bytes bytes, long first, long end)

@@ -39,6 +39,14 @@ abstract class Image {
     };
   }
 
+  /** What a getter returns, though it may log the call first; zero where unknown. */
+  long resultOf(String getter) throws IOException {
+    OptionalLong constant = constantReturnedBy(getter);
+    return constant.isPresent()
+        ? constant.getAsLong()
+        : X86Code.sole(X86Code.of(this, getter, 0).returnedConstants()).orElse(0);
+  }
+
   /** The value in the file of an exported 32-bit variable. */
   OptionalLong variable(String name) throws IOException {
     Symbol symbol = find(name);

@@ -4,8 +4,9 @@ import dev.gpudoctor.binary.ElfSections.Section;
 import dev.gpudoctor.model.Version;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What an NVIDIA library says of itself, found without running it. */
@@ -48,7 +49,8 @@ public final class NvidiaLibrary {
     }
     Version version =
         switch (stem) {
-          case "cublaslt" -> cublas(result(image, "cublasLtGetVersion"));
+          case "cublaslt" -> VersionNumbers.cublas(image.resultOf("cublasLtGetVersion"));
+          case "cudart" -> cudart(image);
           case "nvrtc" -> storedPair(image, "nvrtcVersion");
           case "nvjitlink" -> nvJitLink(image);
           default -> null;
@@ -67,19 +69,15 @@ public final class NvidiaLibrary {
         .toLowerCase(Locale.ROOT);
   }
 
-  /** What a version getter returns, though it may log the call first; zero where unknown. */
-  static long result(Image image, String getter) throws IOException {
-    OptionalLong constant = image.constantReturnedBy(getter);
-    return constant.isPresent()
-        ? constant.getAsLong()
-        : X86Code.sole(X86Code.of(image, getter, 0).returnedConstants()).orElse(0);
-  }
-
-  /** Early releases used a shorter number, which could be read in two ways. */
-  private static @Nullable Version cublas(long number) {
-    return number >= 110_000 && number < 1_000_000
-        ? Version.of((int) number / 10_000, (int) number / 100 % 100, (int) number % 100)
-        : null;
+  /** The getter wraps a private function that stores the number through its argument. */
+  private static @Nullable Version cudart(Image image) throws IOException {
+    X86Code getter = X86Code.of(image, "cudaRuntimeGetVersion", 0);
+    List<Long> stored = new ArrayList<>();
+    for (int call : getter.after(4, 0xe8)) {
+      // mov dword [rdi], imm32, after at most a test for null
+      stored.addAll(X86Code.at(image, getter.target(call), 0, 16).operands(0xc7, 0x07));
+    }
+    return VersionNumbers.cuda(X86Code.sole(stored).orElse(0));
   }
 
   /** For {@code f(int *major, int *minor)} on Linux. */

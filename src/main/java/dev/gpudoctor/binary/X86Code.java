@@ -27,16 +27,18 @@ final class X86Code {
   /** An exported function and the bytes before it, where its private helpers are placed. */
   static X86Code of(Image image, String function, int before) throws IOException {
     Symbol symbol = image.processor == Processor.X86_64 ? image.find(function) : null;
-    if (symbol == null || !symbol.function() || symbol.size() < 0) {
+    if (symbol == null || !symbol.function() || symbol.size() < 0 || symbol.size() > MAX_FUNCTION) {
       return NONE;
     }
-    long offset = image.addresses.find(symbol.address());
+    return at(image, symbol.address(), before, (int) symbol.size());
+  }
+
+  static X86Code at(Image image, long address, int before, int after) throws IOException {
+    long offset = image.addresses.find(address);
     int lead = (int) Math.min(before, offset);
-    long length = lead + symbol.size();
-    if (offset < 0 || symbol.size() > MAX_FUNCTION || !image.bytes.holds(offset - lead, length)) {
-      return NONE;
-    }
-    return new X86Code(image.bytes.range(offset - lead, (int) length), symbol.address() - lead);
+    return image.bytes.holds(offset, after)
+        ? new X86Code(image.bytes.range(offset - lead, lead + after), address - lead)
+        : NONE;
   }
 
   /** The positions just after each occurrence of the opcode that an operand can follow. */
