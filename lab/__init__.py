@@ -1,0 +1,1 @@
+"""Black-box suites that judge gpudoctor by what real frameworks do."""

@@ -1,0 +1,1 @@
+"""What both suites share: sandboxes, the truth, the comparison and the runner."""

@@ -1,0 +1,91 @@
+"""The comparisons. Each takes a trial and yields its disagreements; add new ones to CHECKS."""
+
+import os
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatch
+
+from lab.common.trial import Trial
+
+NVIDIA_LIBRARY = re.compile(
+    r"lib(cuda|cudart|cublas(Lt)?|cudnn\w*|cudss|cufft|cufile|cupti|curand|cusolver"
+    r"|cusparse(Lt)?|nccl|nvJitLink|nvrtc|nvshmem_host)"
+)
+# `libs` may leave out other libraries, with a note. What it does name must always be right.
+MUST_BE_NAMED = {"libcuda", "libcudart", "libcublas", "libcublasLt", "libcudnn"}
+
+
+def expectation(trial: Trial) -> Iterator[str]:
+    """Checks the scenario itself: the frameworks must do what it says they do."""
+    for name, truth in trial.truth.items():
+        expected = "fails" if name in trial.scenario.fails else "works"
+        if truth.timed_out:
+            yield f"{name} ran out of time, so the truth is not known"
+        elif truth.verdict != expected:
+            yield f"the scenario says {name} {expected}, but it {truth.verdict}"
+
+
+def verdicts(trial: Trial) -> Iterator[str]:
+    said = {each["name"]: each["gpu"] for each in trial.report["frameworks"]}
+    for name, truth in trial.truth.items():
+        if said.get(name) != truth.verdict:
+            yield f"{name} {truth.verdict}, but check says {said.get(name, 'nothing of it')}"
+
+
+def cause(trial: Trial) -> Iterator[str]:
+    if not trial.failing:
+        return
+    errors = trial.findings("error")
+    first = errors[0]["id"] if errors else "no error"
+    if first not in (trial.scenario.cause, *trial.scenario.also):
+        yield f"the cause is {trial.scenario.cause}, but check gives {first}"
+    roots = [each for each in errors if not each.get("causedBy")]
+    if len(roots) > 1:
+        yield f"one cause, but {len(roots)} root errors: {_describe(roots)}"
+
+
+def quiet(trial: Trial) -> Iterator[str]:
+    if trial.failing:
+        return
+    alarms = trial.findings("error")
+    for each in trial.findings("warning"):
+        if not any(fnmatch(each["id"], pattern) for pattern in trial.scenario.may_warn):
+            alarms.append(each)
+    if alarms:
+        yield f"everything works, but check reports {_describe(alarms)}"
+
+
+def exit_code(trial: Trial) -> Iterator[str]:
+    expected = 1 if trial.findings("error") else 0
+    if trial.statuses["check"] != expected:
+        yield f"check exits {trial.statuses['check']}, but its findings call for {expected}"
+
+
+def libraries(trial: Trial) -> Iterator[str]:
+    listed = {each["name"]: each["libraries"] for each in trial.ask("libs")["frameworks"]}
+    for name, truth in trial.truth.items():
+        loaded: dict[str, set[str]] = {}
+        for path in truth.loaded:
+            if NVIDIA_LIBRARY.fullmatch(_stem(path)):
+                loaded.setdefault(_stem(path), set()).add(path)
+        unnamed = []
+        for stem, paths in loaded.items():
+            named = [e.get("realPath") for e in listed.get(name, []) if _stem(e["name"]) == stem]
+            if not named and stem not in MUST_BE_NAMED:
+                unnamed.append(stem)
+            # A second copy opened by its full path is mapped too, but only one of them answers.
+            elif paths.isdisjoint(named):
+                yield f"{name} loaded {', '.join(sorted(paths))}, but libs names {named}"
+        if unnamed:
+            trial.notes.append(f"libs leaves out what {name} also loaded: {' '.join(unnamed)}")
+
+
+def _stem(path: str) -> str:
+    return os.path.basename(path).partition(".so")[0]
+
+
+def _describe(findings: list[dict]) -> str:
+    return ", ".join(f"{e['severity']} {e['id']} ({e.get('subject')})" for e in findings)
+
+
+CHECKS = [verdicts, cause, quiet, exit_code, libraries]
