@@ -1,0 +1,1 @@
+"""Real conda-forge CUDA builds, broken in many ways over a stand-in driver."""
