@@ -1,0 +1,112 @@
+package dev.gpudoctor.matrix;
+
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Specifier;
+import dev.gpudoctor.model.Version;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known of a framework: how to recognise it, how it loads libraries, what it checks,
+ * and its releases. docs/matrix.md describes each field. File patterns are relative to
+ * site-packages; of several that match, the last by name is taken.
+ */
+public record Framework(
+    String name,
+    String title,
+    List<String> markers,
+    Pattern distributions,
+    @Nullable Pattern cpuByName,
+    @Nullable Pattern exclusive,
+    List<String> conda,
+    String condaGpuSpec,
+    List<BuildFact> facts,
+    List<String> gpuFiles,
+    List<String> otherVendorFiles,
+    List<String> codeFiles,
+    boolean computeMeansBoth,
+    boolean compilesForGpu,
+    boolean checksCudnn,
+    @Nullable String skipCudnnCheckVariable,
+    boolean usesRecurrentCudnn,
+    @Nullable Version avxFrom,
+    @Nullable String minMultiprocessorsVariable,
+    boolean flavourInVersion,
+    @Nullable String index,
+    @Nullable String wheelsNeedCall,
+    @Nullable String condaBareNames,
+    List<LoadStep> loading,
+    List<Minimum> minimums,
+    List<Conflict> conflicts,
+    List<Companion> companions,
+    List<Setting> settings,
+    @Nullable String confirm,
+    List<Release> releases) {
+
+  /** An entry that holds for the versions from one up to, not including, another. */
+  public interface Ranged {
+    @Nullable Version from();
+
+    @Nullable Version below();
+
+    /** An unknown version is taken to be the newest. */
+    default boolean holdsFor(@Nullable Version version) {
+      Version from = from();
+      Version below = below();
+      if (version == null) {
+        return below == null;
+      }
+      Version release = version.first(version.length());
+      return (from == null || release.isAtLeast(from)) && (below == null || release.isBelow(below));
+    }
+  }
+
+  /** A value that the pattern's first group finds in the first of these files that exists. */
+  public record BuildFact(String name, List<String> files, Pattern pattern) {}
+
+  /** The oldest version of a library that the framework's own check accepts. */
+  public record Minimum(
+      @Nullable Version from,
+      @Nullable Version below,
+      String library,
+      Version version,
+      @Nullable String skipVariable)
+      implements Ranged {}
+
+  /** Versions of another distribution that break the framework, and those to use. */
+  public record Conflict(
+      @Nullable Version from,
+      @Nullable Version below,
+      String distribution,
+      Specifier breaks,
+      Specifier use,
+      boolean featureOnly)
+      implements Ranged {}
+
+  /** A distribution whose version or CUDA must agree with the framework's. */
+  public record Companion(
+      String distribution,
+      boolean featureOnly,
+      @Nullable String cudaFact,
+      @Nullable String minimumFact,
+      @Nullable String notAbove,
+      @Nullable String sameAs) {}
+
+  /** Values of a variable under which the framework does no GPU work. */
+  public record Setting(
+      @Nullable Version from, @Nullable Version below, String variable, Pattern disables)
+      implements Ranged {}
+
+  /** The builds of a version for a system, in the file's order. */
+  public List<Release> releasesOf(Version version, Os os) {
+    List<Release> found = new ArrayList<>();
+    for (Release release : releases) {
+      if (release.os() == os.builds() && version.isIn(release.version())) {
+        found.add(release);
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.gpudoctor.matrix;
+
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Version;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing a framework does to get its libraries, in the order it does them.
+ *
+ * @param files alternatives: the file to load, or the one that calls dlopen
+ * @param libraries library keys; for a load, those the file is expected to link, which are used
+ *     only where the framework is not on disk
+ * @param need what fails without it; GPU work unless given
+ * @param rescue libraries preloaded from wheels, before a second try, if the load fails
+ */
+public record LoadStep(
+    Kind kind,
+    Os os,
+    @Nullable Version from,
+    @Nullable Version below,
+    List<String> files,
+    List<String> libraries,
+    @Nullable Need need,
+    boolean stopAtMiss,
+    List<String> rescue)
+    implements Framework.Ranged {
+
+  /** How the libraries are reached. */
+  public enum Kind {
+    /** A file by its path, with all that it links. */
+    LOAD,
+    /** Libraries by name, through the system's search. */
+    OPEN,
+    /** Libraries by their path in NVIDIA's wheels. Failures are silent. */
+    PRELOAD,
+    /** Libraries through cuda-pathfinder. */
+    FIND
+  }
+
+  /** From the gravest down. */
+  public enum Need {
+    IMPORT,
+    GPU,
+    /** Only some operations fail. */
+    FEATURE,
+    OPTIONAL;
+
+    public boolean isRequired() {
+      return this == IMPORT || this == GPU;
+    }
+
+    public Need weaker(Need other) {
+      return compareTo(other) >= 0 ? this : other;
+    }
+  }
+
+  public Need needed() {
+    return need != null ? need : kind == Kind.PRELOAD ? Need.OPTIONAL : Need.GPU;
+  }
+}

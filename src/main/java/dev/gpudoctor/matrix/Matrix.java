@@ -1,0 +1,169 @@
+package dev.gpudoctor.matrix;
+
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Requirement;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The compatibility data. A query answers null for what is newer than the data or unknown to it.
+ */
+public final class Matrix {
+  static final int SCHEMA_VERSION = 1;
+  private static final Matrix EMBEDDED = new Matrix(new MatrixFiles(null));
+
+  private final MatrixFiles files;
+
+  private Matrix(MatrixFiles files) {
+    this.files = files;
+  }
+
+  public static Matrix embedded() {
+    return EMBEDDED;
+  }
+
+  /** A user's matrix. Its files are read on first use; {@link MatrixLint} reads them all. */
+  public static Matrix in(Path folder) {
+    Matrix matrix = new Matrix(new MatrixFiles(folder));
+    if (matrix.index().schemaVersion() != SCHEMA_VERSION) {
+      throw new InputException(
+          Text.of("input.matrix-schema", folder, matrix.index().schemaVersion(), SCHEMA_VERSION));
+    }
+    return matrix;
+  }
+
+  /** A table that another package defines the rows of. */
+  public <T> List<T> table(String name, Class<T[]> rows) {
+    return Collections.unmodifiableList(Arrays.asList(files.get(name + ".json", rows)));
+  }
+
+  public Rows.Index index() {
+    return files.get("index.json", Rows.Index.class);
+  }
+
+  public List<Framework> frameworks() {
+    List<Framework> all = new ArrayList<>();
+    for (String name : index().frameworks()) {
+      all.add(files.get("frameworks/" + name + ".json", Framework.class));
+    }
+    return all;
+  }
+
+  public @Nullable Framework framework(String name) {
+    return index().frameworks().contains(name)
+        ? files.get("frameworks/" + name + ".json", Framework.class)
+        : null;
+  }
+
+  /** The framework that a user means by its name, its title or one of its distributions. */
+  public Framework frameworkCalled(String typed) {
+    Framework found = findFramework(typed);
+    if (found == null) {
+      throw new InputException(Text.of("input.framework", typed, index().frameworks()));
+    }
+    return found;
+  }
+
+  public @Nullable Framework findFramework(String typed) {
+    String name = Requirement.normalize(typed);
+    for (Framework framework : frameworks()) {
+      if (framework.distributions().matcher(name).matches()
+          || framework.title().equalsIgnoreCase(typed)
+          || framework.conda().contains(name)) {
+        return framework;
+      }
+    }
+    return null;
+  }
+
+  public List<Rows.Cuda> cudaReleases() {
+    return table("cuda", Rows.Cuda[].class);
+  }
+
+  public List<Rows.Compilers> compilers() {
+    return table("compilers", Rows.Compilers[].class);
+  }
+
+  public List<Rows.Cudnn> cudnnReleases() {
+    return table("cudnn", Rows.Cudnn[].class);
+  }
+
+  public List<Rows.CudnnPart> cudnnParts() {
+    return table("cudnn-parts", Rows.CudnnPart[].class);
+  }
+
+  public List<Rows.Branch> branches() {
+    return table("drivers", Rows.Branch[].class);
+  }
+
+  public LibraryCatalog libraries() {
+    return new LibraryCatalog(this);
+  }
+
+  public GpuCatalog gpus() {
+    return new GpuCatalog(this);
+  }
+
+  /** The release, or for a bare major its first one. */
+  public Rows.@Nullable Cuda cuda(Version version) {
+    Version series = version.first(2);
+    for (Rows.Cuda row : cudaReleases()) {
+      if (row.release().isIn(series)) {
+        return row;
+      }
+    }
+    return null;
+  }
+
+  /** The releases of a major, or the one release, that a version may mean. */
+  public List<Rows.Cuda> cudaSeries(Version version) {
+    return cudaReleases().stream().filter(row -> row.release().isIn(version.first(2))).toList();
+  }
+
+  public Rows.@Nullable Branch branch(Version driver) {
+    for (Rows.Branch row : branches()) {
+      if (row.branch() <= driver.major() && driver.major() <= row.last()) {
+        return row;
+      }
+    }
+    return null;
+  }
+
+  /**
+   * The first branch that drives a GPU of this capability; 0 where all known ones are late enough.
+   */
+  public int firstBranchFor(Version capability) {
+    int first = 0;
+    Version nearest = Version.of(0);
+    for (Rows.Branch row : branches()) {
+      for (Version added : row.firstSupports()) {
+        if (capability.isAtLeast(added) && nearest.isBelow(added)) {
+          nearest = added;
+          first = row.branch();
+        }
+      }
+    }
+    return first;
+  }
+
+  /**
+   * The build of this cuDNN for that CUDA. A bare major means its last release, and no CUDA the
+   * newest.
+   */
+  public Rows.@Nullable Cudnn cudnn(Version version, @Nullable Version cuda) {
+    Rows.Cudnn found = null;
+    for (Rows.Cudnn row : cudnnReleases()) {
+      if (row.release().isIn(version.first(2))
+          && (cuda == null || cuda.isIn(row.cuda()) || row.cuda().isIn(cuda))) {
+        found = row;
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,70 @@
+package dev.gpudoctor.matrix;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Json;
+import dev.gpudoctor.model.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the matrix's files on first use, from the jar or from a user's folder. */
+final class MatrixFiles {
+  private static final long MAX_FILE_BYTES = 32L << 20;
+
+  private final @Nullable Path folder;
+  private final Map<String, Object> read = new ConcurrentHashMap<>();
+
+  MatrixFiles(@Nullable Path folder) {
+    this.folder = folder;
+  }
+
+  <T> T get(String name, Class<T> type) {
+    Object value = read.get(name);
+    return type.cast(value != null ? value : read.computeIfAbsent(name, file -> parse(file, type)));
+  }
+
+  private Object parse(String name, Class<?> type) {
+    String where = folder == null ? name : folder.resolve(name).toString();
+    try (InputStream in = open(name, where)) {
+      Object value = Json.MAPPER.readValue(in, type);
+      if (value == null) {
+        throw new InputException(Text.of("input.field-missing", where));
+      }
+      Object result = value instanceof Object[] rows ? Arrays.asList(rows) : value;
+      if (folder != null) {
+        if (result instanceof List<?> rows && rows.contains(null)) {
+          throw new InputException(
+              Text.of("input.field-missing", where + "[" + rows.indexOf(null) + "]"));
+        }
+        Json.requireComplete(result, where);
+      }
+      return value;
+    } catch (JsonProcessingException e) {
+      throw new InputException(Json.describe(where, e));
+    } catch (NoSuchFileException e) {
+      throw new InputException(Text.of("input.no-file", where));
+    } catch (IOException e) {
+      throw new InputException(Text.of("input.unreadable", where, e.getMessage()));
+    }
+  }
+
+  private InputStream open(String name, String where) throws IOException {
+    if (folder == null) {
+      return requireNonNull(MatrixFiles.class.getResourceAsStream("/compat-matrix/" + name), name);
+    }
+    if (Files.size(folder.resolve(name)) > MAX_FILE_BYTES) {
+      throw new InputException(Text.of("input.too-large", where, MAX_FILE_BYTES >> 20));
+    }
+    return Files.newInputStream(folder.resolve(name));
+  }
+}

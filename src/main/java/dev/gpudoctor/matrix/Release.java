@@ -1,0 +1,58 @@
+package dev.gpudoctor.matrix;
+
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Specifier;
+import dev.gpudoctor.model.Version;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One published build of a framework. The version is a release or a whole series ("2.14").
+ *
+ * @param pypi whether PyPI serves this build for a bare pin
+ * @param cudnn the cuDNN it was compiled with
+ * @param extra the pip extra that brings NVIDIA's libraries
+ * @param avoid why a plan should not choose it
+ */
+public record Release(
+    Version version,
+    @Nullable String flavour,
+    Os os,
+    List<String> distributions,
+    boolean gpu,
+    boolean pypi,
+    List<Version> python,
+    @Nullable Version pythonFrom,
+    @Nullable Version cuda,
+    @Nullable Version cudaMin,
+    @Nullable Version cudnn,
+    @Nullable String cudnnRule,
+    List<String> sass,
+    List<String> ptx,
+    @Nullable Supply libraries,
+    @Nullable String extra,
+    Map<String, Specifier> companions,
+    @Nullable String compiler,
+    @Nullable String avoid,
+    @Nullable String note,
+    Basis basis)
+    implements Rows.Row {
+
+  /** Where its NVIDIA libraries come from. */
+  public enum Supply {
+    BUNDLED,
+    EXTRA,
+    SYSTEM
+  }
+
+  /** True also where the row does not say. */
+  public boolean runsOn(Version interpreter) {
+    return (python.isEmpty() || python.contains(interpreter.first(2)))
+        && (pythonFrom == null || interpreter.isAtLeast(pythonFrom));
+  }
+
+  public boolean needsSameCudnnMinor() {
+    return "same-minor".equals(cudnnRule);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.gpudoctor.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The judgement of a snapshot: findings with causes first, and a verdict per framework. */
+public record Diagnosis(
+    List<Verdict> frameworks, List<Finding> findings, List<Unchecked> notChecked) {
+  /** Whether a framework will run on the GPU. */
+  public enum GpuState {
+    WORKS,
+    FAILS,
+    UNKNOWN
+  }
+
+  /** The verdict on one installation. */
+  public record Verdict(
+      String key,
+      String name,
+      @Nullable Version version,
+      @Nullable TargetPath environment,
+      GpuState gpu) {}
+
+  public long count(Severity severity) {
+    return findings.stream().filter(finding -> finding.severity() == severity).count();
+  }
+
+  public boolean reaches(Severity threshold) {
+    return findings.stream().anyMatch(finding -> finding.severity().compareTo(threshold) >= 0);
+  }
+
+  public Diagnosis withFindings(List<Finding> changed) {
+    return new Diagnosis(frameworks, changed, notChecked);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.gpudoctor.model;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An installed Python distribution. Metadata is read only for frameworks and their companions.
+ *
+ * @param requires its Requires-Dist lines on packages that we judge
+ * @param tags its wheel tags, such as {@code cp311-cp311-manylinux2014_x86_64}
+ */
+public record Distribution(
+    String name,
+    Version version,
+    TargetPath site,
+    @Nullable String installer,
+    @Nullable Specifier requiresPython,
+    List<String> requires,
+    List<String> tags) {
+
+  public static Distribution of(String name, Version version, TargetPath site) {
+    return new Distribution(name, version, site, null, null, List.of(), List.of());
+  }
+
+  public List<Requirement> requirements() {
+    List<Requirement> parsed = new ArrayList<>();
+    for (String line : requires) {
+      Requirement requirement = Requirement.parse(line);
+      if (requirement != null) {
+        parsed.add(requirement);
+      }
+    }
+    return parsed;
+  }
+}

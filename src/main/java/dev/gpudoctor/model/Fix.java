@@ -1,0 +1,33 @@
+package dev.gpudoctor.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The chosen remedy, as steps to paste.
+ *
+ * @param confirm asks the framework itself whether the fix worked
+ */
+public record Fix(Confidence confidence, List<Step> steps, @Nullable Command confirm) {
+  /** From the surest down. */
+  public enum Confidence {
+    /** Applied to a copy of the facts and judged again exactly. */
+    SIMULATED,
+    /** Package installs, judged from the matrix. */
+    PREDICTED,
+    /** Driver work, reboots and the like. */
+    UNCHECKED
+  }
+
+  /** How deep a step cuts, from the least invasive up. */
+  public enum Reach {
+    VARIABLE,
+    FILE,
+    PACKAGE,
+    TOOLKIT,
+    DRIVER
+  }
+
+  /** One thing to do. It has no commands where it cannot be done from a shell. */
+  public record Step(Reach reach, Text description, List<Command> commands) {}
+}

@@ -1,0 +1,50 @@
+package dev.gpudoctor.model;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A framework in an environment.
+ *
+ * @param facts what the patterns of its matrix file matched in its files
+ * @param files for each file pattern of that matrix file, the file it matched
+ * @param described set where the framework is not on disk and only a matrix row speaks for it
+ */
+public record Installation(
+    String name,
+    TargetPath site,
+    Map<String, String> facts,
+    Map<String, TargetPath> files,
+    @Nullable Described described) {
+
+  /**
+   * A build that is wished for.
+   *
+   * @param bundled whether it comes with NVIDIA's libraries
+   * @param origin where the user named it, such as a file and line
+   */
+  public record Described(
+      String distribution,
+      @Nullable Version version,
+      @Nullable String flavour,
+      boolean gpu,
+      boolean bundled,
+      @Nullable String origin) {}
+
+  /** Tells it from the same framework in another environment. */
+  public String key() {
+    return name + "@" + site;
+  }
+
+  /** The file of the first pattern that matched one. */
+  public @Nullable TargetPath file(List<String> patterns) {
+    for (String pattern : patterns) {
+      TargetPath file = files.get(pattern);
+      if (file != null) {
+        return file;
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.gpudoctor.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that was read from a machine: inputs, never conclusions. Reports store it, so a component may
+ * be added (nullable, or a collection) but never renamed or given another meaning.
+ *
+ * @param variables the allow-listed variables only
+ * @param compilers the host compilers, the one that nvcc would call first
+ * @param skipped probes that gave no answer, with the reason
+ */
+public record Snapshot(
+    Machine machine,
+    Map<String, String> variables,
+    DriverFacts driver,
+    List<Toolkit> toolkits,
+    List<CudnnHeader> cudnnHeaders,
+    List<PythonEnvironment> environments,
+    LibraryFacts libraries,
+    @Nullable LinuxFacts linux,
+    @Nullable WindowsFacts windows,
+    @Nullable MatlabFacts matlab,
+    List<HostCompiler> compilers,
+    Map<String, String> skipped) {
+
+  public Os os() {
+    return machine.os();
+  }
+
+  /**
+   * Whether it was typed in and not probed: then what is left out is unknown, and there are no real
+   * files.
+   */
+  public boolean isDescribed() {
+    return machine.workingDirectory() == null;
+  }
+
+  /** The toolkit whose nvcc a build would run. */
+  public @Nullable Toolkit activeToolkit() {
+    for (String selector : List.of("PATH", "CUDA_HOME", "CUDA_PATH", "/usr/local/cuda")) {
+      for (Toolkit toolkit : toolkits) {
+        if (toolkit.selectedBy().contains(selector)) {
+          return toolkit;
+        }
+      }
+    }
+    return null;
+  }
+
+  public @Nullable String variable(String name) {
+    return variables.get(name);
+  }
+
+  public Snapshot withVariable(String name, @Nullable String value) {
+    Map<String, String> changed = new TreeMap<>(variables);
+    if (value == null) {
+      changed.remove(name);
+    } else {
+      changed.put(name, value);
+    }
+    return with(changed, driver, environments, libraries);
+  }
+
+  public Snapshot withDriver(DriverFacts changed) {
+    return with(variables, changed, environments, libraries);
+  }
+
+  public Snapshot withEnvironments(List<PythonEnvironment> changed) {
+    return with(variables, driver, changed, libraries);
+  }
+
+  public Snapshot withLibraries(LibraryFacts changed) {
+    return with(variables, driver, environments, changed);
+  }
+
+  private Snapshot with(
+      Map<String, String> variables,
+      DriverFacts driver,
+      List<PythonEnvironment> environments,
+      LibraryFacts libraries) {
+    return new Snapshot(
+        machine,
+        variables,
+        driver,
+        toolkits,
+        cudnnHeaders,
+        environments,
+        libraries,
+        linux,
+        windows,
+        matlab,
+        compilers,
+        skipped);
+  }
+}

@@ -1,0 +1,6 @@
+package dev.gpudoctor.model;
+
+import java.util.List;
+
+/** What only Windows and WSL have. */
+public record WindowsFacts(List<HostCompiler> compilers) {}
