@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class NvidiaLibrary {
   private static final int MAX_STUB_SIZE = 1 << 20;
   private static final int STUB_TEXT_REACH = 4096;
+  private static final int STUB_LIBRARY_ERROR = 34;
 
   /**
    * Null stands for what cannot be told for sure.
@@ -105,7 +106,8 @@ public final class NvidiaLibrary {
     if (image.bytes.holds(0, MAX_STUB_SIZE)) {
       return false;
     }
-    if (image.constantReturnedBy("cuInit").orElse(0) != 0) {
+    long initResult = image.constantReturnedBy("cuInit").orElse(0);
+    if (initResult == STUB_LIBRARY_ERROR || initResult == -1) {
       return true;
     }
     Section texts = ElfSections.find(image.bytes, ".rodata");

@@ -1,0 +1,64 @@
+package dev.gpudoctor.host;
+
+import dev.gpudoctor.model.Fact;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Runs child processes under a deadline and a size cap, and leaves none behind. */
+public final class Children {
+  private static final int MAX_OUTPUT_BYTES = 1 << 20;
+  private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Children::kill)));
+  }
+
+  private Children() {}
+
+  /** Starts a child that is killed, with its descendants, when we exit. */
+  public static Process start(ProcessBuilder builder) throws IOException {
+    Process process = builder.start();
+    RUNNING.add(process);
+    return process;
+  }
+
+  public static void kill(Process process) {
+    if (process.isAlive()) {
+      List<ProcessHandle> descendants = process.descendants().toList();
+      process.toHandle().destroyForcibly();
+      descendants.forEach(ProcessHandle::destroyForcibly);
+    }
+    RUNNING.remove(process);
+  }
+
+  /** Returns when the child closes its output: tearing a GPU context down takes it longer. */
+  static Fact<String> output(
+      List<String> command, Map<String, String> variables, Deadline deadline) {
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().clear();
+    builder.environment().putAll(variables);
+    try {
+      Process process = start(builder);
+      process.getOutputStream().close();
+      // Ends before the caller's own wait does, so that the reason names the program.
+      Fact<byte[]> output =
+          deadline
+              .share(0.9)
+              .await(Deadline.start(() -> process.getInputStream().readNBytes(MAX_OUTPUT_BYTES)));
+      if (output.value() != null && output.value().length < MAX_OUTPUT_BYTES) {
+        return Fact.of(
+            new String(output.value(), Charset.forName(System.getProperty("native.encoding"))));
+      }
+      kill(process);
+      return Fact.unavailable(
+          Objects.requireNonNullElse(output.unavailable(), "it printed more than 1 MiB"));
+    } catch (IOException e) {
+      return Fact.unavailable(String.valueOf(e.getMessage()));
+    }
+  }
+}

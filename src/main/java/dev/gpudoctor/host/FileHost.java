@@ -1,0 +1,171 @@
+package dev.gpudoctor.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.binary.ByteSource;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.TargetPath;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The file calls of a host, over this machine's file system or a folder that stands for a root. */
+public abstract class FileHost implements Host {
+  private static final int MAX_LINKS = 40;
+
+  private interface Call<T> {
+    @Nullable T on(Path path) throws IOException;
+  }
+
+  private final @Nullable Path root;
+
+  /** With a root, every link resolves inside it. */
+  protected FileHost(@Nullable Path root) {
+    this.root = root;
+  }
+
+  @Override
+  public Fact<Kind> kind(TargetPath path) {
+    return attempt(path, FileHost::kindOf);
+  }
+
+  @Override
+  public boolean isExecutable(TargetPath path) {
+    return attempt(path, file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .orElse(false);
+  }
+
+  @Override
+  public Fact<TargetPath> realPath(TargetPath path) {
+    return attempt(
+        path,
+        file ->
+            TargetPath.of(
+                root == null ? file.toRealPath().toString() : "/" + root.relativize(file)));
+  }
+
+  @Override
+  public @Nullable String linkTarget(TargetPath path) {
+    return attempt(
+            path.parent(),
+            folder -> {
+              Path link = folder.resolve(path.name());
+              return Files.isSymbolicLink(link) ? Files.readSymbolicLink(link).toString() : null;
+            })
+        .value();
+  }
+
+  @Override
+  public Fact<List<String>> list(TargetPath folder) {
+    return attempt(
+        folder,
+        path -> {
+          // java.io lists in one native call, several times faster than a stream on a cold JVM.
+          String[] names = path.toFile().list();
+          if (names == null && kindOf(path) == Kind.FOLDER) {
+            throw new AccessDeniedException(path.toString());
+          }
+          return names == null ? null : Arrays.asList(names);
+        });
+  }
+
+  @Override
+  public <T> Fact<T> read(TargetPath file, BinaryReader<T> reader) {
+    return attempt(
+        file,
+        path -> {
+          if (kindOf(path) != Kind.FILE) {
+            return null;
+          }
+          try (ByteSource source = ByteSource.of(FileChannel.open(path))) {
+            return reader.read(source);
+          }
+        });
+  }
+
+  @Override
+  public Fact<String> readText(TargetPath file, int maxBytes) {
+    return attempt(
+        file,
+        path -> {
+          if (kindOf(path) != Kind.FILE) {
+            return null;
+          }
+          try (InputStream in = Files.newInputStream(path)) {
+            return new String(in.readNBytes(maxBytes), UTF_8);
+          }
+        });
+  }
+
+  private static Kind kindOf(Path path) throws IOException {
+    BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+    return attributes.isRegularFile()
+        ? Kind.FILE
+        : attributes.isDirectory() ? Kind.FOLDER : Kind.SPECIAL;
+  }
+
+  private <T> Fact<T> attempt(TargetPath path, Call<T> call) {
+    try {
+      return Fact.of(call.on(root == null ? Path.of(path.toString()) : inside(root, path)));
+    } catch (NoSuchFileException | NotDirectoryException e) {
+      return Fact.absent();
+    } catch (AccessDeniedException e) {
+      return Fact.unavailable(Fact.DENIED);
+    } catch (FileSystemException e) {
+      // The JDK has no exception types for ENOTDIR, ELOOP and ENAMETOOLONG.
+      String reason = String.valueOf(e.getReason());
+      boolean leadsNowhere =
+          reason.startsWith("Not a directory")
+              || reason.startsWith("Too many levels")
+              || reason.startsWith("File name too long");
+      return leadsNowhere ? Fact.absent() : Fact.unavailable(reason);
+    } catch (IOException | InvalidPathException e) {
+      return Fact.unavailable(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Walks the path as the kernel would after a chroot. */
+  private static Path inside(Path root, TargetPath path) throws IOException {
+    Deque<String> rest = new ArrayDeque<>(List.of(path.toString().split("/")));
+    Path at = root;
+    int links = 0;
+    while (!rest.isEmpty()) {
+      String name = rest.pop();
+      if (name.equals("..")) {
+        at = at.equals(root) ? root : requireNonNull(at.getParent());
+      } else if (!name.isEmpty() && !name.equals(".")) {
+        Path next = at.resolve(name);
+        if (!Files.readAttributes(next, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+            .isSymbolicLink()) {
+          at = next;
+          continue;
+        }
+        if (++links > MAX_LINKS) {
+          throw new NoSuchFileException(path.toString());
+        }
+        String target = Files.readSymbolicLink(next).toString();
+        String[] parts = target.split("/");
+        for (int i = parts.length - 1; i >= 0; i--) {
+          rest.push(parts[i]);
+        }
+        at = target.startsWith("/") ? root : at;
+      }
+    }
+    return at;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.gpudoctor.host;
+
+import dev.gpudoctor.binary.ByteSource;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.TargetPath;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The only door to the examined machine. A call never throws for the machine's faults: what is not
+ * there is absent, and what cannot be read is unavailable. A file call may block on a dead mount,
+ * so probes make them inside {@link Deadline#start} tasks.
+ */
+public interface Host {
+  /** Reads part of a binary file. */
+  interface BinaryReader<T> {
+    @Nullable T read(ByteSource source) throws IOException;
+  }
+
+  /** What a path leads to, after links. */
+  enum Kind {
+    FILE,
+    FOLDER,
+    /** A pipe, socket or device, which must not be opened. */
+    SPECIAL
+  }
+
+  boolean isWindows();
+
+  /** As {@code uname -m} spells it. */
+  String architecture();
+
+  /** The user's variables, all of them. Only allow-listed ones may enter a snapshot. */
+  Map<String, String> variables();
+
+  TargetPath workingDirectory();
+
+  boolean isAdministrator();
+
+  Deadline deadline();
+
+  /** The processor and memory as OSHI reports them, for systems that have no /proc. */
+  Fact<Machine.Hardware> hardware();
+
+  Fact<Kind> kind(TargetPath path);
+
+  boolean isExecutable(TargetPath path);
+
+  /** Absent also for a dangling link. */
+  Fact<TargetPath> realPath(TargetPath path);
+
+  /** The text of a link; null where the path is none. */
+  @Nullable String linkTarget(TargetPath path);
+
+  /** The names in a folder, in no order. */
+  Fact<List<String>> list(TargetPath folder);
+
+  <T> Fact<T> read(TargetPath file, BinaryReader<T> reader);
+
+  /** The start of a regular file. */
+  Fact<String> readText(TargetPath file, int maxBytes);
+
+  /** Why code in this file or folder must not be run by a check; null where it may. */
+  @Nullable String objectionTo(TargetPath code);
+
+  /** A program's output and error text, under the user's variables. */
+  Fact<String> run(TargetPath program, List<String> arguments);
+
+  /** The output of one of our own main classes, in a JVM that has exactly these variables. */
+  Fact<String> runOwn(String mainClass, Map<String, String> variables);
+
+  default boolean exists(TargetPath path) {
+    return kind(path).isPresent();
+  }
+
+  default boolean isFolder(TargetPath path) {
+    return kind(path).value() == Kind.FOLDER;
+  }
+
+  default @Nullable TargetPath home() {
+    String home = variables().get(isWindows() ? "USERPROFILE" : "HOME");
+    return home == null || !TargetPath.of(home).isAbsolute() ? null : TargetPath.of(home);
+  }
+
+  /** The path that a variable holds; null where it is unset or empty. */
+  default @Nullable TargetPath pathIn(String variable) {
+    String value = variables().get(variable);
+    return value == null || value.isEmpty() ? null : workingDirectory().resolve(value);
+  }
+}

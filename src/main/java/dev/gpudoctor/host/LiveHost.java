@@ -1,0 +1,102 @@
+package dev.gpudoctor.host;
+
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.SearchPaths;
+import dev.gpudoctor.model.TargetPath;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The machine that we run on. */
+public final class LiveHost extends FileHost {
+  private final Map<String, String> variables = UserVariables.of(System.getenv());
+  private final Deadline deadline;
+
+  public LiveHost(Deadline deadline) {
+    super(null);
+    this.deadline = deadline;
+  }
+
+  @Override
+  public boolean isWindows() {
+    return File.separatorChar == '\\';
+  }
+
+  @Override
+  public String architecture() {
+    String name = System.getProperty("os.arch");
+    return name.equals("amd64") ? "x86_64" : name;
+  }
+
+  @Override
+  public Map<String, String> variables() {
+    return variables;
+  }
+
+  @Override
+  public TargetPath workingDirectory() {
+    return TargetPath.of(System.getProperty("user.dir"));
+  }
+
+  @Override
+  public boolean isAdministrator() {
+    return !isWindows() && "root".equals(System.getProperty("user.name"));
+  }
+
+  @Override
+  public Deadline deadline() {
+    return deadline;
+  }
+
+  @Override
+  public Fact<Machine.Hardware> hardware() {
+    return Fact.of(OshiHardware.read());
+  }
+
+  @Override
+  public @Nullable String objectionTo(TargetPath code) {
+    return CodeTrust.objection(this, code);
+  }
+
+  @Override
+  public Fact<String> run(TargetPath program, List<String> arguments) {
+    String objection = objectionTo(program);
+    if (objection != null) {
+      return Fact.unavailable(program + " was not run: " + objection);
+    }
+    List<String> command = new ArrayList<>(List.of(program.toString()));
+    command.addAll(arguments);
+    return Children.output(command, loadableOnlyFromTrusted(variables), deadline);
+  }
+
+  @Override
+  public Fact<String> runOwn(String mainClass, Map<String, String> wanted) {
+    return Children.output(
+        OwnJvm.command(mainClass), OwnJvm.variables(loadableOnlyFromTrusted(wanted)), deadline);
+  }
+
+  /**
+   * A child runs whatever the loader gives it, so its search paths obey the same rule as programs.
+   */
+  private Map<String, String> loadableOnlyFromTrusted(Map<String, String> wanted) {
+    Map<String, String> safe = new HashMap<>(wanted);
+    for (String name : List.of("LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT")) {
+      List<String> kept = new ArrayList<>();
+      for (String entry : SearchPaths.entries(Os.LINUX, name, wanted.get(name))) {
+        if (objectionTo(workingDirectory().resolve(entry)) == null) {
+          kept.add(entry.isEmpty() ? "." : entry);
+        }
+      }
+      safe.remove(name);
+      if (!kept.isEmpty()) {
+        safe.put(name, String.join(":", kept));
+      }
+    }
+    return safe;
+  }
+}

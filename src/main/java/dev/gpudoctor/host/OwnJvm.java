@@ -1,0 +1,57 @@
+package dev.gpudoctor.host;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How to start one of our main classes in a lean JVM of its own, for work that may crash or hang.
+ */
+public final class OwnJvm {
+  private static final List<String> JVM_VARIABLES =
+      List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
+
+  private OwnJvm() {}
+
+  public static List<String> command(String mainClass) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+            "-Xmx256m",
+            "-Xshare:auto",
+            "-Xlog:disable",
+            // A crash in the driver must leave no file behind.
+            "-XX:+SuppressFatalErrorMessage",
+            "-XX:-CreateCoredumpOnCrash",
+            "--enable-native-access=ALL-UNNAMED",
+            // Without this JNA runs ldconfig, and searches folders that the loader would not.
+            "-Djna.platform.library.path="));
+    String classCache = System.getProperty("gpudoctor.classCache");
+    if (classCache != null) {
+      command.add("-XX:SharedArchiveFile=" + classCache);
+    }
+    String jnaFolder = System.getProperty("jna.boot.library.path");
+    if (jnaFolder != null) {
+      command.add("-Djna.boot.library.path=" + jnaFolder);
+    }
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
+    return command;
+  }
+
+  /** The user's variables, less those that would steer or stop a JVM. */
+  public static Map<String, String> variables(Map<String, String> user) {
+    Map<String, String> variables = new HashMap<>(user);
+    JVM_VARIABLES.forEach(variables::remove);
+    String ownLocale = System.getenv("LC_ALL");
+    if (ownLocale != null) {
+      variables.put("LC_ALL", ownLocale);
+    }
+    return variables;
+  }
+}

@@ -1,0 +1,55 @@
+package dev.gpudoctor.probe;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.CudnnHeader;
+import dev.gpudoctor.model.LibraryFacts;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.model.Version;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The cuDNN headers that go with the folders that hold a cuDNN or a toolkit. */
+final class CudnnHeaderProbe {
+  private static final int HEAD_BYTES = 16 << 10;
+  private static final Pattern DEFINES =
+      Pattern.compile(
+          "#define CUDNN_MAJOR\\s+(\\d{1,3})\\s+#define CUDNN_MINOR\\s+(\\d{1,3})\\s+#define CUDNN_PATCHLEVEL\\s+(\\d{1,3})");
+
+  private CudnnHeaderProbe() {}
+
+  static List<CudnnHeader> read(Host host, List<Toolkit> toolkits, LibraryFacts libraries) {
+    Set<TargetPath> folders =
+        new TreeSet<>(
+            List.of(
+                TargetPath.of("/usr/include"),
+                TargetPath.of("/usr/include/" + host.architecture() + "-linux-gnu")));
+    toolkits.forEach(toolkit -> folders.add(toolkit.root().resolve("include")));
+    libraries
+        .folders()
+        .forEach(
+            (folder, entries) -> {
+              if (entries.keySet().stream().anyMatch(name -> name.contains("cudnn"))) {
+                folders.add(folder.parent().resolve("include"));
+              }
+            });
+    Map<TargetPath, CudnnHeader> byFile = new LinkedHashMap<>();
+    for (TargetPath folder : folders) {
+      for (String name : List.of("cudnn_version.h", "cudnn.h")) {
+        TargetPath file = folder.resolve(name);
+        Matcher m = DEFINES.matcher(host.readText(file, HEAD_BYTES).orElse(""));
+        if (m.find()) {
+          byFile.putIfAbsent(
+              host.realPath(file).orElse(file),
+              new CudnnHeader(file, Version.of(m.group(1) + "." + m.group(2) + "." + m.group(3))));
+        }
+      }
+    }
+    return List.copyOf(byFile.values());
+  }
+}

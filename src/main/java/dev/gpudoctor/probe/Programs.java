@@ -1,0 +1,72 @@
+package dev.gpudoctor.probe;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.SearchPaths;
+import dev.gpudoctor.model.TargetPath;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds programs on {@code PATH}. One dead folder there delays the answer and does not stop it. */
+public final class Programs {
+  private static final List<String> NAMES =
+      List.of(
+          "python", "python3", "nvcc", "nvidia-smi", "uv", "conda", "mamba", "micromamba", "sudo");
+
+  private final Map<String, List<TargetPath>> found = new HashMap<>();
+
+  public Programs(Host host) {
+    Set<TargetPath> folders = new LinkedHashSet<>(folders(host));
+    host.deadline()
+        .share(0.3)
+        .each(folders, folder -> Fact.of(programsIn(host, folder)))
+        .values()
+        .forEach(
+            in ->
+                in.orElse(Map.of())
+                    .forEach(
+                        (name, path) ->
+                            found.computeIfAbsent(name, unused -> new ArrayList<>()).add(path)));
+  }
+
+  public static List<TargetPath> folders(Host host) {
+    return SearchPaths.entries(
+            host.isWindows() ? Os.WINDOWS : Os.LINUX, "PATH", host.variables().get("PATH"))
+        .stream()
+        .map(host.workingDirectory()::resolve)
+        .toList();
+  }
+
+  private static Map<String, TargetPath> programsIn(Host host, TargetPath folder) {
+    Map<String, TargetPath> programs = new HashMap<>();
+    for (String name : NAMES) {
+      TargetPath program = folder.resolve(host.isWindows() ? name + ".exe" : name);
+      if (host.isExecutable(program)) {
+        programs.put(name, program);
+      }
+    }
+    return programs;
+  }
+
+  /** Every match, in the order of {@code PATH}. */
+  public List<TargetPath> all(String name) {
+    return found.getOrDefault(name, List.of());
+  }
+
+  public @Nullable TargetPath first(String name) {
+    return all(name).isEmpty() ? null : all(name).get(0);
+  }
+
+  public Map<String, TargetPath> firstOfEach() {
+    Map<String, TargetPath> first = new TreeMap<>();
+    found.forEach((name, paths) -> first.put(name, paths.get(0)));
+    return first;
+  }
+}

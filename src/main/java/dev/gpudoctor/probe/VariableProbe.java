@@ -1,0 +1,58 @@
+package dev.gpudoctor.probe;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.probe.windows.WindowsProbe;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The allow-list: no other variable, and so no token or password, can enter a snapshot. */
+final class VariableProbe {
+  private static final List<String> NAMES =
+      List.of(
+          "PATH",
+          "LD_LIBRARY_PATH",
+          "LD_PRELOAD",
+          "CUDA_HOME",
+          "CUDA_PATH",
+          "CUDA_ROOT",
+          "CUDNN_HOME",
+          "CUDNN_PATH",
+          "CUDNN_ROOT",
+          "CUDA_VISIBLE_DEVICES",
+          "CUDA_DEVICE_ORDER",
+          "CUDA_FORCE_PTX_JIT",
+          "CUDA_DISABLE_PTX_JIT",
+          "NVIDIA_VISIBLE_DEVICES",
+          "NVIDIA_DRIVER_CAPABILITIES",
+          "VIRTUAL_ENV",
+          "CONDA_PREFIX",
+          "PYTHONPATH",
+          "PYTHONNOUSERSITE",
+          "PYENV_VERSION");
+
+  private VariableProbe() {}
+
+  static Map<String, String> read(Host host, Matrix matrix) {
+    List<@Nullable String> names = new ArrayList<>(NAMES);
+    for (Framework framework : matrix.frameworks()) {
+      names.add(framework.skipCudnnCheckVariable());
+      names.add(framework.minMultiprocessorsVariable());
+      framework.settings().forEach(setting -> names.add(setting.variable()));
+      framework.minimums().forEach(minimum -> names.add(minimum.skipVariable()));
+    }
+    host.variables().keySet().stream().filter(WindowsProbe::keepsVariable).forEach(names::add);
+    Map<String, String> kept = new TreeMap<>();
+    for (String name : names) {
+      String value = name == null ? null : host.variables().get(name);
+      if (name != null && value != null) {
+        kept.put(name, value);
+      }
+    }
+    return kept;
+  }
+}

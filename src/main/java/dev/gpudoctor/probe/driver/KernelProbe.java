@@ -1,0 +1,86 @@
+package dev.gpudoctor.probe.driver;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.DriverFacts;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.probe.Glob;
+import dev.gpudoctor.probe.KeyValues;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** What the kernel shows of the driver and the cards, in {@code /proc} and {@code /sys}. */
+public final class KernelProbe {
+  private static final int MAX_BYTES = 8 << 10;
+  private static final TargetPath PROC = TargetPath.of("/proc/driver/nvidia");
+  private static final TargetPath PCI = TargetPath.of("/sys/bus/pci/devices");
+  private static final Pattern MODULE_VERSION =
+      Pattern.compile("NVRM version:.*?\\s(\\d+\\.\\d+(?:\\.\\d+)?)\\s");
+
+  private KernelProbe() {}
+
+  public static Fact<DriverFacts.KernelModule> module(Host host) {
+    Fact<String> text = host.readText(PROC.resolve("version"), MAX_BYTES);
+    if (text.isAbsent() && !host.exists(TargetPath.of("/proc/sys"))) {
+      return Fact.unavailable("/proc is not mounted");
+    }
+    Version version = Version.parse(KeyValues.find(MODULE_VERSION, text.value()));
+    if (version == null) {
+      return new Fact<>(
+          null, text.isPresent() ? "its version line was not understood" : text.unavailable());
+    }
+    List<Gpu> gpus = new ArrayList<>();
+    for (TargetPath file : Glob.expand(host, PROC, "gpus/*/information")) {
+      Map<String, String> facts = KeyValues.parse(host.readText(file, MAX_BYTES).orElse(""), ':');
+      String uuid = facts.getOrDefault("GPU UUID", "?");
+      gpus.add(
+          new Gpu(
+              facts.getOrDefault("Model", ""),
+              null,
+              uuid.contains("?") ? null : uuid,
+              SmiOutput.busId(file.parent().name()),
+              null,
+              null,
+              false));
+    }
+    return Fact.of(
+        new DriverFacts.KernelModule(
+            version, text.orElse("").contains("Open Kernel Module"), gpus));
+  }
+
+  public static Fact<List<DriverFacts.PciDevice>> pci(Host host) {
+    Fact<List<String>> addresses = host.list(PCI);
+    if (addresses.isAbsent() && host.exists(TargetPath.of("/sys/bus/cpu"))) {
+      return Fact.of(List.of());
+    }
+    if (addresses.value() == null) {
+      return Fact.unavailable(
+          Objects.requireNonNullElse(addresses.unavailable(), PCI + " does not exist"));
+    }
+    List<DriverFacts.PciDevice> devices = new ArrayList<>();
+    for (String address : new TreeSet<>(addresses.value())) {
+      TargetPath device = PCI.resolve(address);
+      // Audio, USB and NVSwitch functions share the vendor; only class 03 is a GPU.
+      if (hex(host, device, "vendor").equals("10de")
+          && hex(host, device, "class").startsWith("03")) {
+        String driver = host.linkTarget(device.resolve("driver"));
+        devices.add(
+            new DriverFacts.PciDevice(
+                address,
+                hex(host, device, "device"),
+                driver == null ? null : TargetPath.of(driver).name()));
+      }
+    }
+    return Fact.of(devices);
+  }
+
+  private static String hex(Host host, TargetPath device, String attribute) {
+    return host.readText(device.resolve(attribute), 16).orElse("").strip().replace("0x", "");
+  }
+}

@@ -1,0 +1,124 @@
+package dev.gpudoctor.probe.libraries;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.binary.LdSoCache;
+import dev.gpudoctor.binary.MalformedBinaryException;
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.LoadStep;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.LibraryFacts;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.SearchPaths;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Toolkit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Gathers what the glibc loader model needs: its inputs, and a survey for each environment. */
+public final class LibraryProbe {
+  private LibraryProbe() {}
+
+  public static LibraryFacts read(
+      Host host,
+      Matrix matrix,
+      Machine machine,
+      List<Toolkit> toolkits,
+      List<PythonEnvironment> environments) {
+    FileIndex index = new FileIndex(host, matrix.libraries());
+    Fact<Map<String, List<TargetPath>>> cache = readCache(host);
+    List<TargetPath> systemFolders = LibraryPlaces.systemFolders(host);
+    List<String> preloads = LibraryPlaces.systemPreloads(host);
+    Set<TargetPath> common = LibraryPlaces.common(host, toolkits);
+    common.addAll(systemFolders);
+    List<String> nvidiaNames =
+        cache.orElse(Map.of()).keySet().stream().filter(index::isNvidia).toList();
+
+    Set<String> wanted = new HashSet<>();
+    for (int i = 0; i < Math.max(1, environments.size()); i++) {
+      PythonEnvironment environment = i < environments.size() ? environments.get(i) : null;
+      TargetPath origin =
+          environment == null || environment.interpreter() == null
+              ? TargetPath.of("/")
+              : environment.interpreter().parent();
+      Survey survey = new Survey(host, machine, index, cache.orElse(Map.of()));
+      survey.addFolders(common);
+      survey.addFolders(
+          entries(host, "LD_LIBRARY_PATH").stream()
+              .map(entry -> SearchPaths.expand(entry, origin, machine))
+              .toList());
+      Stream.of(nvidiaNames, preloads, entries(host, "LD_PRELOAD"))
+          .flatMap(List::stream)
+          .forEach(name -> survey.addName(name, origin));
+      if (environment != null) {
+        addEnvironment(survey, host, matrix, environment);
+      }
+      survey.run();
+      wanted.addAll(survey.names());
+    }
+    return index.facts(
+        cache.map(
+            all ->
+                new TreeSet<>(wanted)
+                    .stream().flatMap(name -> all.getOrDefault(name, List.of()).stream()).toList()),
+        preloads,
+        systemFolders);
+  }
+
+  private static void addEnvironment(
+      Survey survey, Host host, Matrix matrix, PythonEnvironment environment) {
+    survey.addFolders(LibraryPlaces.in(host, environment));
+    if (environment.interpreter() != null) {
+      survey.addFile(environment.interpreter(), LibraryFile.Role.PROGRAM);
+    }
+    for (Installation installation : environment.frameworks()) {
+      Framework framework = requireNonNull(matrix.framework(installation.name()));
+      for (LoadStep step : framework.loading()) {
+        TargetPath file = installation.file(step.files());
+        if (file != null) {
+          survey.addFile(file, LibraryFile.Role.LIBRARY);
+        }
+      }
+      TargetPath code = installation.file(framework.codeFiles());
+      if (code != null && !installation.facts().containsKey("code")) {
+        survey.addFile(code, LibraryFile.Role.GPU_CODE);
+      }
+    }
+  }
+
+  private static List<String> entries(Host host, String variable) {
+    return SearchPaths.entries(Os.LINUX, variable, host.variables().get(variable));
+  }
+
+  private static Fact<Map<String, List<TargetPath>>> readCache(Host host) {
+    return host.read(
+        TargetPath.of("/etc/ld.so.cache"),
+        source -> {
+          Map<String, List<TargetPath>> byName = new HashMap<>();
+          try {
+            for (LdSoCache.Entry entry : LdSoCache.read(source, name -> true)) {
+              if (entry.fits(LibraryFile.elfMachine(host), 64)) {
+                byName
+                    .computeIfAbsent(entry.name(), unused -> new ArrayList<>())
+                    .add(TargetPath.of(entry.path()));
+              }
+            }
+          } catch (MalformedBinaryException e) {
+            // The loader, too, goes on without a cache that it cannot read.
+            return null;
+          }
+          return byName;
+        });
+  }
+}

@@ -1,0 +1,208 @@
+package dev.gpudoctor.probe.libraries;
+
+import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.Binary;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.SearchPaths;
+import dev.gpudoctor.model.TargetPath;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Future;
+
+/**
+ * Reads every file that a loader could pick for one environment, now or after a fix: each wanted
+ * name in each known folder, until those files name no further library or folder.
+ */
+final class Survey {
+  private static final int SYMBOLS_KEPT = 3;
+  private static final int FILES_PER_TASK = 6;
+
+  private record Entry(TargetPath folder, String name) {
+    TargetPath path() {
+      return folder.resolve(name);
+    }
+  }
+
+  private final Host host;
+  private final Machine machine;
+  private final FileIndex index;
+  private final Map<String, List<TargetPath>> cache;
+  private final Set<TargetPath> folders = new LinkedHashSet<>();
+  private final Set<String> names = new HashSet<>();
+  private final Map<TargetPath, LibraryFile.Role> byPath = new HashMap<>();
+  private final Set<TargetPath> seen = new HashSet<>();
+  private final Map<String, Set<TargetPath>> candidates = new HashMap<>();
+
+  Survey(Host host, Machine machine, FileIndex index, Map<String, List<TargetPath>> cache) {
+    this.host = host;
+    this.machine = machine;
+    this.index = index;
+    this.cache = cache;
+  }
+
+  void addFolders(Collection<TargetPath> more) {
+    folders.addAll(more);
+  }
+
+  /** A file that is opened by its path. */
+  void addFile(TargetPath file, LibraryFile.Role role) {
+    folders.add(file.parent());
+    byPath.merge(file, role, (old, given) -> old == LibraryFile.Role.LIBRARY ? given : old);
+  }
+
+  /** A dependency or preload: a name to search for, or with a slash a path. */
+  void addName(String name, TargetPath origin) {
+    if (name.contains("/")) {
+      addFile(SearchPaths.expand(name, origin, machine), LibraryFile.Role.LIBRARY);
+    } else if (names.add(name)) {
+      cache.getOrDefault(name, List.of()).forEach(entry -> folders.add(entry.parent()));
+    }
+  }
+
+  Set<String> names() {
+    return names;
+  }
+
+  void run() {
+    while (readNewFiles()) {
+      // Each round may name further libraries and folders.
+    }
+    compareSymbols();
+  }
+
+  private boolean readNewFiles() {
+    int known = folders.size();
+    Map<TargetPath, LibraryFile.Role> roles = new HashMap<>();
+    List<Entry> fresh = newEntries(roles);
+    List<List<Entry>> batches = new ArrayList<>();
+    for (Entry entry : fresh) {
+      List<Entry> last = batches.isEmpty() ? List.of() : batches.get(batches.size() - 1);
+      if (last.isEmpty()
+          || last.size() == FILES_PER_TASK
+          || !last.get(0).folder().equals(entry.folder())) {
+        batches.add(new ArrayList<>());
+      }
+      batches.get(batches.size() - 1).add(entry);
+    }
+    List<Future<List<TargetPath>>> tasks = new ArrayList<>();
+    for (List<Entry> batch : batches) {
+      tasks.add(
+          Deadline.start(
+              () ->
+                  batch.stream()
+                      .map(
+                          entry ->
+                              index.keep(
+                                  entry.folder(),
+                                  entry.name(),
+                                  roles.getOrDefault(entry.path(), LibraryFile.Role.LIBRARY)))
+                      .toList()));
+    }
+    Deadline round = host.deadline().share(0.5);
+    for (int i = 0; i < batches.size(); i++) {
+      List<TargetPath> read = round.await(tasks.get(i)).value();
+      for (int j = 0; j < batches.get(i).size(); j++) {
+        Entry entry = batches.get(i).get(j);
+        if (read == null) {
+          index.giveUp(entry.folder(), entry.name());
+        } else {
+          follow(entry, read.get(j));
+        }
+      }
+    }
+    return !fresh.isEmpty() || folders.size() > known;
+  }
+
+  private List<Entry> newEntries(Map<TargetPath, LibraryFile.Role> roles) {
+    List<FileIndex.Listing> listings = index.list(folders);
+    List<Entry> entries = new ArrayList<>();
+    byPath.forEach(
+        (file, role) -> {
+          for (FileIndex.Listing listing : index.list(List.of(file.parent()))) {
+            if (listing.names().contains(file.name())) {
+              roles.put(listing.real().resolve(file.name()), role);
+              entries.add(new Entry(listing.real(), file.name()));
+            }
+          }
+        });
+    for (FileIndex.Listing listing : listings) {
+      listing.nvidia().forEach(name -> entries.add(new Entry(listing.real(), name)));
+      for (String name : names) {
+        if (listing.names().contains(name)) {
+          entries.add(new Entry(listing.real(), name));
+        }
+      }
+      if (listing.names().contains(FileIndex.HWCAPS)) {
+        index.note(listing.real(), FileIndex.HWCAPS, "");
+        machine
+            .hwcaps()
+            .forEach(level -> folders.add(listing.real().resolve(FileIndex.HWCAPS + "/" + level)));
+      }
+    }
+    entries.removeIf(entry -> !seen.add(entry.path()));
+    return entries;
+  }
+
+  private void follow(Entry entry, TargetPath real) {
+    Binary binary = index.file(real).binary();
+    if (binary.defect() != null) {
+      return;
+    }
+    // A file that is loaded by its path answers to its soname from then on.
+    for (String name :
+        List.of(entry.name(), Objects.requireNonNullElse(binary.soname(), entry.name()))) {
+      candidates.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(real);
+    }
+    binary.needed().forEach(name -> addName(name, entry.folder()));
+    folders.addAll(SearchPaths.embedded(binary.rpath(), entry.folder(), machine));
+    folders.addAll(SearchPaths.embedded(binary.runpath(), entry.folder(), machine));
+  }
+
+  private void compareSymbols() {
+    Set<TargetPath> importers = new HashSet<>();
+    candidates.values().forEach(importers::addAll);
+    List<TargetPath> slow = new ArrayList<>();
+    for (TargetPath importer : importers) {
+      if (index.file(importer).imports().isEmpty()) {
+        compare(importer);
+      } else {
+        slow.add(importer);
+      }
+    }
+    host.deadline()
+        .share(0.5)
+        .each(slow, importer -> Fact.of(compare(importer)))
+        .forEach(
+            (importer, done) -> {
+              if (!done.isPresent()) {
+                throw new UncheckedIOException(
+                    new IOException(importer + ": " + done.unavailable()));
+              }
+            });
+  }
+
+  private boolean compare(TargetPath importer) {
+    LibraryFile file = index.file(importer);
+    for (String name : file.neededNodes().keySet()) {
+      for (TargetPath candidate : candidates.getOrDefault(name, Set.of())) {
+        List<String> lacking =
+            file.lackedBy(host, name, candidate, index.file(candidate), SYMBOLS_KEPT);
+        if (!lacking.isEmpty()) {
+          index.recordUnmet(importer, candidate, lacking);
+        }
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,91 @@
+package dev.gpudoctor.probe.python;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.probe.Glob;
+import dev.gpudoctor.probe.KeyValues;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a framework in an environment, and reads what its matrix file asks for. */
+final class InstallationProbe {
+  private static final int MAX_BYTES = 64 << 10;
+
+  private InstallationProbe() {}
+
+  static @Nullable Installation read(Host host, Framework framework, List<TargetPath> sites) {
+    TargetPath home = null;
+    for (TargetPath site : sites) {
+      if (home == null
+          && framework.markers().stream().anyMatch(marker -> host.exists(site.resolve(marker)))) {
+        home = site;
+      }
+    }
+    if (home == null) {
+      return null;
+    }
+    Map<String, TargetPath> files = new TreeMap<>();
+    for (String pattern : patterns(framework)) {
+      TargetPath file = locate(host, framework, home, sites, pattern);
+      if (file != null) {
+        files.put(pattern, file);
+      }
+    }
+    Map<String, String> facts = new TreeMap<>();
+    Map<TargetPath, String> texts = new HashMap<>();
+    for (Framework.BuildFact fact : framework.facts()) {
+      for (String pattern : fact.files()) {
+        TargetPath file =
+            facts.containsKey(fact.name()) ? null : locate(host, framework, home, sites, pattern);
+        String value =
+            file == null
+                ? null
+                : KeyValues.find(
+                    fact.pattern(), texts.computeIfAbsent(file, path -> contentOf(host, path)));
+        if (value != null) {
+          facts.put(fact.name(), value);
+        }
+      }
+    }
+    return new Installation(framework.name(), home, facts, files, null);
+  }
+
+  /** A file that cannot be read fails the probe: its silence would pass for a CPU-only build. */
+  private static String contentOf(Host host, TargetPath file) {
+    Fact<String> text = host.readText(file, MAX_BYTES);
+    if (text.unavailable() != null) {
+      throw new UncheckedIOException(new IOException(file + ": " + text.unavailable()));
+    }
+    return text.orElse("");
+  }
+
+  private static Set<String> patterns(Framework framework) {
+    Set<String> patterns = new LinkedHashSet<>(framework.gpuFiles());
+    patterns.addAll(framework.otherVendorFiles());
+    patterns.addAll(framework.codeFiles());
+    framework.loading().forEach(step -> patterns.addAll(step.files()));
+    return patterns;
+  }
+
+  /** The framework's own package comes from one site; a plug-in or companion may be in any. */
+  private static @Nullable TargetPath locate(
+      Host host, Framework framework, TargetPath home, List<TargetPath> sites, String pattern) {
+    for (TargetPath site : pattern.startsWith(framework.name() + "/") ? List.of(home) : sites) {
+      List<TargetPath> matches = Glob.expand(host, site, pattern);
+      if (!matches.isEmpty()) {
+        return matches.get(matches.size() - 1);
+      }
+    }
+    return null;
+  }
+}

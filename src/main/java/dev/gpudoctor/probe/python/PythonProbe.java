@@ -1,0 +1,72 @@
+package dev.gpudoctor.probe.python;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Distribution;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.TargetPath;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads a Python environment from its files. No code from it is run. */
+public final class PythonProbe {
+  private final Host host;
+  private final Matrix matrix;
+  private final DistributionProbe distributions;
+
+  public PythonProbe(Host host, Matrix matrix) {
+    this.host = host;
+    this.matrix = matrix;
+    this.distributions = new DistributionProbe(host, matrix);
+  }
+
+  /** The first of these interpreters that has a framework, else the first. */
+  public List<PythonEnvironment> likeliest(List<TargetPath> executables) {
+    List<PythonEnvironment> first = List.of();
+    for (TargetPath executable : executables) {
+      PythonEnvironment environment = read(executable);
+      if (!environment.frameworks().isEmpty()) {
+        return List.of(environment);
+      }
+      first = first.isEmpty() ? List.of(environment) : first;
+    }
+    return first;
+  }
+
+  public PythonEnvironment read(TargetPath executable) {
+    PythonLayout layout = PythonLayout.of(host, executable);
+    List<Distribution> installed = new ArrayList<>();
+    boolean hasPip = false;
+    for (TargetPath site : layout.sites()) {
+      Fact<List<String>> listing = host.list(site);
+      if (listing.unavailable() != null) {
+        throw new UncheckedIOException(new IOException(site + ": " + listing.unavailable()));
+      }
+      installed.addAll(distributions.in(site, listing.orElse(List.of())));
+      hasPip |= listing.orElse(List.of()).contains("pip");
+    }
+    List<Installation> frameworks = new ArrayList<>();
+    for (Framework framework : matrix.frameworks()) {
+      Installation installation = InstallationProbe.read(host, framework, layout.sites());
+      if (installation != null) {
+        frameworks.add(installation);
+      }
+    }
+    return new PythonEnvironment(
+        layout.kind(),
+        layout.prefix(),
+        executable,
+        layout.interpreter(),
+        layout.version(),
+        hasPip,
+        layout.sites(),
+        installed,
+        distributions.condaPackages(layout.prefix()),
+        frameworks);
+  }
+}
