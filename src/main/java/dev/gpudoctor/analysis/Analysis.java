@@ -1,0 +1,109 @@
+package dev.gpudoctor.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.loader.DescribedSearch;
+import dev.gpudoctor.analysis.loader.Folders;
+import dev.gpudoctor.analysis.loader.GlibcSearch;
+import dev.gpudoctor.analysis.loader.ProcessImage;
+import dev.gpudoctor.analysis.loader.Source;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot, the matrix, and what pure code derives from them. For use by one thread. */
+public final class Analysis {
+  private final Snapshot snapshot;
+  private final Matrix matrix;
+  private final Folders folders;
+  private @Nullable DriverState driver;
+  private @Nullable Devices devices;
+  private @Nullable List<Stack> stacks;
+
+  public Analysis(Snapshot snapshot, Matrix matrix) {
+    this.snapshot = snapshot;
+    this.matrix = matrix;
+    this.folders = new Folders(snapshot.libraries());
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  public Matrix matrix() {
+    return matrix;
+  }
+
+  public Folders folders() {
+    return folders;
+  }
+
+  public DriverState driver() {
+    if (driver == null) {
+      driver = new DriverState(this);
+    }
+    return driver;
+  }
+
+  public Devices devices() {
+    if (devices == null) {
+      devices = new Devices(this);
+    }
+    return devices;
+  }
+
+  public List<Stack> stacks() {
+    if (stacks == null) {
+      List<Stack> found = new ArrayList<>();
+      for (PythonEnvironment environment : snapshot.environments()) {
+        for (Installation installation : environment.frameworks()) {
+          Framework framework = matrix.framework(installation.name());
+          if (framework != null) {
+            found.add(new Stack(this, environment, installation, framework));
+          }
+        }
+      }
+      stacks = found;
+    }
+    return stacks;
+  }
+
+  public List<Stack> gpuStacks() {
+    return stacks().stream().filter(stack -> stack.build().usesCuda()).toList();
+  }
+
+  /** The keys of all installations: what a fault of the driver or the GPU affects. */
+  public List<String> everyStack() {
+    return stacks().stream().map(Stack::key).toList();
+  }
+
+  public Stack stack(String key) {
+    return requireNonNull(findStack(key), key);
+  }
+
+  /** Null for a key that is no Python framework's. */
+  public @Nullable Stack findStack(String key) {
+    return stacks().stream().filter(stack -> stack.key().equals(key)).findFirst().orElse(null);
+  }
+
+  /** A new process of the environment's Python, or with none of a program that links nothing. */
+  public ProcessImage start(@Nullable PythonEnvironment environment) {
+    if (snapshot.isDescribed()) {
+      return new ProcessImage(new DescribedSearch(snapshot, folders), folders, null);
+    }
+    TargetPath interpreter = environment == null ? null : environment.interpreter();
+    Copy program =
+        interpreter == null ? null : folders.find(interpreter, Source.of(Source.Via.PATH)).value();
+    // A wrapper script hides the real program, which then is taken to have no search path of its
+    // own.
+    program = program != null && program.isSound() ? program : null;
+    return new ProcessImage(new GlibcSearch(snapshot, folders, program), folders, program);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.gpudoctor.analysis;
+
+import dev.gpudoctor.matrix.GpuCatalog;
+import dev.gpudoctor.model.DriverFacts;
+import dev.gpudoctor.model.Gpu;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The GPUs, put together from every source: the driver first, then the PCI id, then the name. */
+public final class Devices {
+  public static final String MASK = "CUDA_VISIBLE_DEVICES";
+
+  private final Analysis analysis;
+  private final List<Gpu> all;
+
+  Devices(Analysis analysis) {
+    this.analysis = analysis;
+    DriverFacts facts = analysis.snapshot().driver();
+    List<List<Gpu>> sources = new ArrayList<>();
+    sources.add(facts.smi().map(DriverFacts.Smi::gpus).orElse(List.of()));
+    facts.answers().orElse(List.of()).forEach(answer -> sources.add(answer.gpus()));
+    sources.add(facts.kernelModule().map(DriverFacts.KernelModule::gpus).orElse(List.of()));
+    sources.add(
+        facts.pci().orElse(List.of()).stream()
+            .map(device -> new Gpu("", null, null, device.address(), null, null, false))
+            .toList());
+    List<Gpu> base =
+        sources.stream().filter(source -> !source.isEmpty()).findFirst().orElse(List.of());
+    this.all = base.stream().map(gpu -> complete(gpu, sources, base.size())).toList();
+  }
+
+  /** In nvidia-smi's order, hidden ones included. */
+  public List<Gpu> all() {
+    return all;
+  }
+
+  /** Those that CUDA programs see, in their order; null where that is not known. */
+  public @Nullable List<Gpu> visible() {
+    String mask = analysis.snapshot().variable(MASK);
+    if (mask != null && DeviceMask.hidesAnyMachine(mask)) {
+      return List.of();
+    }
+    DriverFacts.Answer answer = analysis.driver().answer();
+    if (answer != null && !answer.gpus().isEmpty()) {
+      return answer.gpus().stream()
+          .map(gpu -> complete(gpu, List.of(all), answer.gpus().size()))
+          .toList();
+    }
+    boolean refused =
+        mask != null
+            && answer != null
+            && (Objects.equals(answer.result(), 100)
+                || Objects.equals(answer.result(), 101)
+                || Objects.equals(answer.result(), 0));
+    return refused ? List.of() : DeviceMask.apply(mask, all);
+  }
+
+  /** The GPUs that a framework's code must fit: the visible ones, or all where none is. */
+  public List<Gpu> inUse() {
+    List<Gpu> visible = visible();
+    return visible == null || visible.isEmpty() ? all : visible;
+  }
+
+  private Gpu complete(Gpu gpu, List<List<Gpu>> sources, int count) {
+    Gpu whole = gpu;
+    for (List<Gpu> source : sources) {
+      for (Gpu other : source) {
+        boolean same =
+            (gpu.busId() != null && gpu.busId().equals(other.busId()))
+                || (gpu.uuid() != null && gpu.uuid().equals(other.uuid()))
+                || (count == 1 && source.size() == 1 && gpu.name().equals(other.name()));
+        whole = same ? whole.completedBy(other) : whole;
+      }
+    }
+    return whole.capability() != null ? whole : lookUp(whole);
+  }
+
+  private Gpu lookUp(Gpu gpu) {
+    GpuCatalog catalog = analysis.matrix().gpus();
+    for (DriverFacts.PciDevice device : analysis.snapshot().driver().pci().orElse(List.of())) {
+      if (device.address().equals(gpu.busId())) {
+        return gpu.completedBy(catalog.byPciId(device.id()));
+      }
+    }
+    return gpu.completedBy(
+        Gpu.named(gpu.name(), GpuCatalog.sharedCapability(catalog.byDriverName(gpu.name()))));
+  }
+}

@@ -1,0 +1,238 @@
+package dev.gpudoctor.analysis;
+
+import dev.gpudoctor.analysis.loader.Binding;
+import dev.gpudoctor.analysis.loader.ProcessImage;
+import dev.gpudoctor.analysis.loader.Source;
+import dev.gpudoctor.matrix.Library;
+import dev.gpudoctor.matrix.LibraryCatalog;
+import dev.gpudoctor.matrix.LoadStep;
+import dev.gpudoctor.matrix.LoadStep.Need;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plays a framework's loading steps from the matrix through the loader model. */
+public final class Loading {
+  private static final Source OWN_FILE = Source.of(Source.Via.PATH);
+
+  private final Analysis analysis;
+  private final Stack stack;
+  private final Os os;
+  private final ProcessImage process;
+  private final List<Text> gaps = new ArrayList<>();
+  private final @Nullable CudnnSet cudnn;
+
+  Loading(Analysis analysis, Stack stack) {
+    this.analysis = analysis;
+    this.stack = stack;
+    this.os = analysis.snapshot().os().builds();
+    this.process = analysis.start(stack.environment());
+    if (!process.started()) {
+      Optional<Text> unknown =
+          process.bindings().stream()
+              .map(Binding::unknown)
+              .filter(Objects::nonNull)
+              .findFirst()
+              .map(Text::literal);
+      gaps.add(
+          unknown.orElse(Text.of("library.gap.interpreter", stack.environment().executable())));
+    } else if (stack.build().usesCuda()) {
+      for (LoadStep step : stack.framework().loading()) {
+        // A described build needs the same libraries on every system, and the Linux steps list
+        // them.
+        if (step.os() == (stack.installation().described() == null ? os : Os.LINUX)
+            && step.holdsFor(stack.build().version())) {
+          play(step);
+        }
+      }
+    }
+    this.cudnn = CudnnSet.open(analysis, stack, process);
+  }
+
+  public Collection<Binding> bindings() {
+    return process.bindings();
+  }
+
+  /** Why part of the loading could not be followed. */
+  public List<Text> gaps() {
+    return gaps;
+  }
+
+  /** Null where the framework loads no cuDNN, or finds none. */
+  public @Nullable CudnnSet cudnn() {
+    return cudnn;
+  }
+
+  /** The binding of the library with this key, under whatever version it was asked for. */
+  public @Nullable Binding library(String key) {
+    String stem = analysis.matrix().libraries().byKey(key).stem();
+    Binding found = null;
+    for (Binding binding : process.bindings()) {
+      boolean named =
+          LibraryCatalog.stem(binding.name()).equalsIgnoreCase(stem)
+              || binding.name().equalsIgnoreCase(fileName(key));
+      if (named && (found == null || binding.need().compareTo(found.need()) < 0)) {
+        found = binding;
+      }
+    }
+    return found;
+  }
+
+  private void play(LoadStep step) {
+    Installation.Described described = stack.installation().described();
+    if (described != null) {
+      if (!described.bundled() && step.kind() != LoadStep.Kind.PRELOAD) {
+        openAll(step, null);
+      }
+      return;
+    }
+    TargetPath file = stack.installation().file(step.files());
+    switch (step.kind()) {
+      case LOAD -> load(step, file);
+      case OPEN -> open(step, file);
+      case PRELOAD -> preload(step.libraries(), step.stopAtMiss());
+      case FIND -> step.libraries().forEach(key -> find(key, step.needed()));
+    }
+  }
+
+  private void load(LoadStep step, @Nullable TargetPath file) {
+    if (file == null) {
+      if (step.needed().isRequired()) {
+        gaps.add(Text.of("library.gap.file", step.files().get(0), stack.installation().site()));
+      }
+      return;
+    }
+    if (!step.rescue().isEmpty()
+        && !process.tentatively(() -> process.load(file, OWN_FILE, Need.OPTIONAL))) {
+      preload(step.rescue(), false);
+    }
+    process.load(file, OWN_FILE, step.needed());
+  }
+
+  private void open(LoadStep step, @Nullable TargetPath caller) {
+    if (caller == null && !step.needed().isRequired()) {
+      return;
+    }
+    if (caller != null && !process.isLoaded(caller.name())) {
+      process.load(caller, OWN_FILE, step.needed());
+    }
+    openAll(step, caller);
+  }
+
+  private void openAll(LoadStep step, @Nullable TargetPath caller) {
+    for (String key : step.libraries()) {
+      String name = fileName(key);
+      if (name != null) {
+        process.open(
+            List.of(opensBareName(key) ? LibraryCatalog.stem(name) + ".so" : name),
+            caller,
+            step.needed());
+      } else if (step.needed().isRequired() && !isKnownToLack(key)) {
+        gaps.add(Text.of("library.gap.name", analysis.matrix().libraries().byKey(key).title()));
+      }
+    }
+  }
+
+  /** Such as cuBLASLt before CUDA 10.1. */
+  private boolean isKnownToLack(String key) {
+    Version cuda = stack.build().cuda();
+    return !key.equals(Library.CUDNN)
+        && cuda != null
+        && analysis.matrix().cuda(cuda.first(1)) != null;
+  }
+
+  private boolean opensBareName(String key) {
+    String sign = stack.framework().condaBareNames();
+    PythonEnvironment.CondaPackage conda = stack.build().conda();
+    return sign != null
+        && conda != null
+        && !key.equals(Library.DRIVER)
+        && !key.equals("cudart")
+        && conda.depends().stream().anyMatch(dependency -> dependency.startsWith(sign));
+  }
+
+  private void preload(List<String> keys, boolean stopAtMiss) {
+    for (String key : keys) {
+      TargetPath file = inWheel(key, stack.build().cuda());
+      boolean loaded =
+          file != null && process.load(file, Source.of(Source.Via.WHEEL), Need.OPTIONAL);
+      if (!loaded && stopAtMiss) {
+        return;
+      }
+    }
+  }
+
+  /** cuda-pathfinder's order: loaded already, wheels, conda, the system's search, CUDA_HOME. */
+  private void find(String key, Need need) {
+    String name = fileName(key);
+    if (name == null) {
+      return;
+    }
+    Source source = Source.of(Source.Via.PATHFINDER);
+    TargetPath early = inWheel(key, stack.build().cuda());
+    early = early != null ? early : under("CONDA_PREFIX", name);
+    if (early != null && !process.isLoaded(name)) {
+      process.load(early, source, need);
+      return;
+    }
+    TargetPath late = under("CUDA_HOME", name);
+    late = late != null ? late : under("CUDA_PATH", name);
+    if (late != null
+        && !process.tentatively(() -> process.open(List.of(name), null, Need.OPTIONAL))) {
+      process.load(late, source, need);
+    } else {
+      process.open(List.of(name), null, need);
+    }
+  }
+
+  private @Nullable TargetPath under(String variable, String name) {
+    String root = analysis.snapshot().variable(variable);
+    return root == null || root.isEmpty()
+        ? null
+        : firstHolding(Stream.of("lib64", "lib").map(TargetPath.of(root)::resolve), name);
+  }
+
+  private @Nullable TargetPath inWheel(String key, @Nullable Version cuda) {
+    Library library = analysis.matrix().libraries().byKey(key);
+    String name = fileName(key);
+    if (cuda == null) {
+      return null;
+    }
+    for (TargetPath site : stack.environment().sites()) {
+      TargetPath folder = library.wheelFolder(site, cuda.major(), os);
+      for (String entry : analysis.folders().names(folder)) {
+        if (name != null ? entry.equals(name) : entry.startsWith(library.stem() + ".so.")) {
+          return folder.resolve(entry);
+        }
+      }
+    }
+    return null;
+  }
+
+  private @Nullable TargetPath firstHolding(Stream<TargetPath> folders, String name) {
+    return folders
+        .filter(folder -> analysis.folders().names(folder).contains(name))
+        .map(folder -> folder.resolve(name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private @Nullable String fileName(String key) {
+    LibraryCatalog catalog = analysis.matrix().libraries();
+    String name = catalog.fileName(key, stack.build().cuda(), stack.build().cudnn(), os);
+    String suffix = stack.installation().facts().get("suffix." + key);
+    return name == null && suffix != null
+        ? LibraryCatalog.numbered(catalog.byKey(key), suffix, os)
+        : name;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.gpudoctor.analysis.loader;
+
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The search on a machine that is only described: its libraries are taken to be on the path, and
+ * what is left out is unknown.
+ */
+public record DescribedSearch(Snapshot snapshot, Folders folders) implements SearchOrder {
+  public static final TargetPath CUDA = TargetPath.of("/CUDA");
+  public static final TargetPath CUDNN = TargetPath.of("/cuDNN");
+
+  @Override
+  public List<Hit> search(String name, List<Copy> requesters) {
+    TargetPath folder = name.contains("cudnn") ? CUDNN : CUDA;
+    Fact<Copy> copy =
+        folders.real(folder).isPresent()
+            ? folders.find(folder, name, Source.of(Source.Via.PATH))
+            : Fact.unavailable(folder.name() + " was not given");
+    return copy.isAbsent() ? List.of() : List.of(new Hit(copy, true));
+  }
+
+  @Override
+  public Map<String, Source> preloads() {
+    return Map.of();
+  }
+
+  @Override
+  public @Nullable TargetPath asPath(String name, @Nullable Copy requester) {
+    return null;
+  }
+}

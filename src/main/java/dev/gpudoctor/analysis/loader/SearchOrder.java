@@ -1,0 +1,30 @@
+package dev.gpudoctor.analysis.loader;
+
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.TargetPath;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A system's rules for where a library name is looked for. */
+public interface SearchOrder {
+  /**
+   * One place that has the name, or might have it.
+   *
+   * @param reachable false for a copy that the loader knows of and never tries
+   */
+  record Hit(Fact<Copy> copy, boolean reachable) {}
+
+  /**
+   * The hits in the loader's order. Places that lack the name are left out.
+   *
+   * @param requesters the file that asks, then those whose dependency it is
+   */
+  List<Hit> search(String name, List<Copy> requesters);
+
+  /** Files that are in the process before anything asks for them, each with its source. */
+  Map<String, Source> preloads();
+
+  /** The path that a name stands for, where it is one and is not searched for. */
+  @Nullable TargetPath asPath(String name, @Nullable Copy requester);
+}
