@@ -1,0 +1,135 @@
+package dev.gpudoctor.fix;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.loader.Folders;
+import dev.gpudoctor.analysis.loader.Source;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Fix;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.SearchPaths;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns an action into its steps and its effect on the facts. Some actions can be done in several
+ * ways, the best first.
+ */
+final class Effects {
+  private Effects() {}
+
+  static Stream<Trial> of(Action action, Trial trial, Matrix matrix) {
+    Snapshot snapshot = trial.snapshot();
+    if (action instanceof Action.PrependPath prepend) {
+      return Stream.of(prepend(trial, prepend));
+    }
+    if (action instanceof Action.RemovePath remove) {
+      List<String> kept =
+          new ArrayList<>(
+              SearchPaths.entries(
+                  snapshot.os(), remove.variable(), snapshot.variable(remove.variable())));
+      kept.removeIf(entry -> TargetPath.of(entry).equals(TargetPath.of(remove.entry())));
+      String value = String.join(snapshot.os().pathSeparator(), kept);
+      Text description =
+          remove.entry().isEmpty()
+              ? Text.of("fix.remove-empty", remove.variable())
+              : Text.of("fix.remove-entry", remove.entry(), remove.variable());
+      return Stream.of(
+          assign(trial, remove.variable(), value.isEmpty() ? null : value, description));
+    }
+    if (action instanceof Action.SetVariable set) {
+      return Stream.of(
+          assign(
+              trial,
+              set.variable(),
+              set.value(),
+              Text.of(set.value() == null ? "fix.unset" : "fix.set", set.variable())));
+    }
+    if (action instanceof Action.Link link) {
+      return Stream.of(link(trial, link));
+    }
+    if (action instanceof Action.Advice advice) {
+      return Stream.of(
+          trial.unchecked(
+              advice.commands().stream()
+                      .anyMatch(command -> command instanceof Command.Run run && run.asRoot())
+                  ? Fix.Reach.DRIVER
+                  : Fix.Reach.TOOLKIT,
+              advice.description(),
+              advice.commands()));
+    }
+    Analysis analysis = new Analysis(snapshot, matrix);
+    if (action instanceof Action.ProvideLibraries provide) {
+      return new LibrarySupply(analysis, analysis.stack(provide.installation()), provide.names())
+          .ways(trial);
+    }
+    if (action instanceof Action.ChangePackages change) {
+      return Stream.of(
+          new Packages(snapshot, analysis.stack(change.installation()))
+              .change(trial, change.remove(), change.install()));
+    }
+    if (action instanceof Action.ReplaceFramework replace) {
+      return new Replacements(analysis, analysis.stack(replace.installation())).ways(trial);
+    }
+    return Stream.ofNullable(
+        DriverInstall.plan(analysis, trial, ((Action.InstallDriver) action).minimumBranch()));
+  }
+
+  private static Trial prepend(Trial trial, Action.PrependPath action) {
+    Snapshot snapshot = trial.snapshot();
+    String old = snapshot.variable(action.variable());
+    String value =
+        action.folder() + (old == null || old.isEmpty() ? "" : snapshot.os().pathSeparator() + old);
+    Fix.Step step =
+        new Fix.Step(
+            Fix.Reach.VARIABLE,
+            Text.of("fix.prepend", action.folder(), action.variable()),
+            List.of(new Command.Prepend(action.variable(), action.folder())));
+    return trial.then(
+        snapshot.withVariable(action.variable(), value), Fix.Confidence.SIMULATED, step);
+  }
+
+  private static Trial assign(
+      Trial trial, String variable, @Nullable String value, Text description) {
+    Fix.Step step =
+        new Fix.Step(Fix.Reach.VARIABLE, description, List.of(new Command.Assign(variable, value)));
+    return trial.then(
+        trial.snapshot().withVariable(variable, value), Fix.Confidence.SIMULATED, step);
+  }
+
+  private static Trial link(Trial trial, Action.Link action) {
+    Snapshot snapshot = trial.snapshot();
+    TargetPath folder = action.link().parent();
+    Folders folders = new Folders(snapshot.libraries());
+    TargetPath real =
+        folders
+            .find(folder, action.target(), Source.of(Source.Via.PATH))
+            .map(Copy::real)
+            .orElse(folder.resolve(action.target()));
+    TargetPath home = snapshot.machine().home();
+    boolean own =
+        (home != null && folder.isWithin(home))
+            || snapshot.environments().stream()
+                .anyMatch(
+                    environment ->
+                        environment.kind() != PythonEnvironment.Kind.SYSTEM
+                            && folder.isWithin(environment.prefix()));
+    Command command =
+        new Command.Run(List.of("ln", "-sfn", action.target(), action.link().toString()), !own);
+    return trial.then(
+        snapshot.withLibraries(
+            snapshot.libraries().withEntry(folder, action.link().name(), real.toString())),
+        Fix.Confidence.SIMULATED,
+        new Fix.Step(
+            Fix.Reach.FILE,
+            Text.of("fix.link", action.link().name(), action.target()),
+            List.of(command)));
+  }
+}

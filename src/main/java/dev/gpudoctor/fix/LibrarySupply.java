@@ -1,0 +1,302 @@
+package dev.gpudoctor.fix;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.loader.Binding;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.matrix.Library;
+import dev.gpudoctor.matrix.LibraryCatalog;
+import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.matrix.Rows;
+import dev.gpudoctor.model.Binary;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Distribution;
+import dev.gpudoctor.model.Fix;
+import dev.gpudoctor.model.LibraryFacts;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Requirement;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.Specifier;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to give a framework sound copies of libraries: conda's packages, NVIDIA's wheels, the
+ * system's packages.
+ */
+final class LibrarySupply {
+  private final Analysis analysis;
+  private final Stack stack;
+  private final PythonEnvironment environment;
+  private final Installer installer;
+  private final List<String> names;
+  private final Map<String, Library> libraries = new LinkedHashMap<>();
+
+  LibrarySupply(Analysis analysis, Stack stack, List<String> names) {
+    this.analysis = analysis;
+    this.stack = stack;
+    this.environment = stack.environment();
+    this.installer = new Installer(analysis.snapshot().machine(), environment);
+    this.names = names;
+    LibraryCatalog catalog = analysis.matrix().libraries();
+    for (String name : names) {
+      Library library = catalog.ofFile(name);
+      if (library != null) {
+        // A part of cuDNN comes only with the whole.
+        Binding whole = stack.loading().library(library.key());
+        libraries.put(
+            library.key().equals(Library.CUDNN) && whole != null ? whole.name() : name, library);
+      }
+    }
+  }
+
+  Stream<Trial> ways(Trial trial) {
+    Version cuda = stack.build().cuda();
+    if (libraries.isEmpty() || cuda == null) {
+      return Stream.of(foreign(trial));
+    }
+    List<Supplier<@Nullable Trial>> ways = new ArrayList<>();
+    boolean conda = environment.kind() == PythonEnvironment.Kind.CONDA;
+    if (stack.build().conda() == null) {
+      ways.add(() -> wheels(trial, cuda));
+    }
+    if (conda) {
+      ways.add(() -> conda(trial, cuda));
+    }
+    ways.add(
+        () ->
+            new SystemPackages(analysis).libraries(trial, cuda, cudnnRange(), libraries.values()));
+    return ways.stream().map(Supplier::get).filter(Objects::nonNull);
+  }
+
+  /** A library that is not NVIDIA's belongs to the framework or to the system. */
+  private Trial foreign(Trial trial) {
+    Binding binding =
+        stack.loading().bindings().stream()
+            .filter(each -> each.name().equals(names.get(0)))
+            .findFirst()
+            .orElse(null);
+    Copy culprit = binding == null ? null : binding.winner();
+    Distribution own = stack.build().distribution();
+    String squeezed = names.get(0).toLowerCase(Locale.ROOT);
+    boolean frameworks =
+        squeezed.contains(stack.framework().name())
+            || (culprit != null && culprit.path().isWithin(stack.installation().site()));
+    PythonEnvironment.CondaPackage conda = stack.build().conda();
+    if (frameworks && (conda != null || own != null)) {
+      Version version = stack.build().version();
+      String flavour = version == null || version.local().isEmpty() ? null : version.local();
+      Command command =
+          conda != null
+              ? installer.conda(
+                  List.of("--force-reinstall"),
+                  stack.framework().conda().stream()
+                      .filter(name -> environment.condaPackage(List.of(name)) != null)
+                      .toList())
+              : installer.install(
+                  Stream.concat(
+                          Stream.of("--force-reinstall", "--no-deps"),
+                          Packages.indexOptions(stack.framework(), flavour).stream())
+                      .toList(),
+                  List.of(stack.distributionName() + "==" + version));
+      return trial.unchecked(
+          Fix.Reach.PACKAGE, Text.of("fix.reinstall", stack.label()), List.of(command));
+    }
+    if (environment.kind() == PythonEnvironment.Kind.CONDA && squeezed.startsWith("libstdc++")) {
+      return trial.unchecked(
+          Fix.Reach.PACKAGE,
+          Text.of("fix.install", "libstdcxx"),
+          List.of(installer.conda(List.of(), List.of("libstdcxx"))));
+    }
+    return trial.unchecked(Fix.Reach.TOOLKIT, Text.of("fix.system-library", names), List.of());
+  }
+
+  private @Nullable Trial wheels(Trial trial, Version cuda) {
+    Snapshot snapshot = trial.snapshot();
+    LibraryFacts files = snapshot.libraries();
+    Map<String, String> specs = new LinkedHashMap<>();
+    TargetPath site =
+        analysis.folders().real(stack.installation().site()).orElse(stack.installation().site());
+    for (Map.Entry<String, Library> entry : libraries.entrySet()) {
+      Library library = entry.getValue();
+      String wheel = library.wheelFor(cuda.major());
+      Specifier versions =
+          wheel == null ? null : wheelVersions(library, wheel, entry.getKey(), cuda);
+      if (wheel == null || versions == null) {
+        return null;
+      }
+      specs.put(wheel, wheel + versions);
+      files =
+          files.withFile(
+              library.wheelFolder(site, cuda.major(), snapshot.os()),
+              entry.getKey(),
+              expected(entry.getKey(), library, versions, cuda));
+    }
+    // pip does nothing for a wheel whose record is intact, however broken its files are.
+    boolean recorded =
+        specs.keySet().stream().anyMatch(wheel -> environment.distribution(wheel) != null);
+    Command command =
+        installer.install(
+            recorded ? List.of("--force-reinstall", "--no-deps") : List.of(),
+            List.copyOf(specs.values()));
+    List<Distribution> others =
+        environment.distributions().stream()
+            .filter(each -> !specs.containsKey(each.name()))
+            .toList();
+    Snapshot after =
+        Packages.replace(
+            snapshot.withLibraries(files),
+            environment,
+            environment.with(others, environment.frameworks()));
+    return trial.then(
+        after,
+        Fix.Confidence.PREDICTED,
+        new Fix.Step(
+            Fix.Reach.PACKAGE,
+            Text.of(recorded ? "fix.reinstall" : "fix.install", List.copyOf(specs.keySet())),
+            List.of(command)));
+  }
+
+  /**
+   * An exact pin of any framework in the environment comes first, since pip would undo anything
+   * else.
+   */
+  private @Nullable Specifier wheelVersions(
+      Library library, String wheel, String name, Version cuda) {
+    boolean cudnn = library.key().equals(Library.CUDNN);
+    Version suffix = LibraryCatalog.suffix(name);
+    for (Distribution distribution : environment.distributions()) {
+      for (Requirement pin : distribution.requirements()) {
+        Version pinned = pin.name().equals(wheel) ? pin.versions().pinned() : null;
+        if (pinned != null
+            && (cudnn
+                ? cudnnRange().allows(pinned)
+                : suffix == null || suffix.major() == 0 || pinned.major() == suffix.major())) {
+          return pin.versions();
+        }
+      }
+    }
+    if (cudnn) {
+      return cudnnRange();
+    }
+    // The wheels of a major carry the names of its last release only.
+    boolean served =
+        name.equals(
+            analysis
+                .matrix()
+                .libraries()
+                .fileName(library.key(), cuda.first(1), null, analysis.snapshot().os()));
+    return !served || suffix == null
+        ? null
+        : Specifier.of(
+            library.linux() != null || analysis.snapshot().os() == Os.WINDOWS
+                ? ""
+                : "==" + suffix.major() + ".*");
+  }
+
+  /** The releases that the framework accepts and that still have code for every GPU. */
+  private Specifier cudnnRange() {
+    Version built = stack.build().cudnn();
+    Binding asked = stack.loading().library(Library.CUDNN);
+    built = built != null ? built : asked == null ? null : LibraryCatalog.suffix(asked.name());
+    if (built == null) {
+      return Specifier.of("");
+    }
+    Release row = stack.build().row();
+    if (row != null && row.needsSameCudnnMinor()) {
+      return Specifier.of("==" + built.first(2) + ".*");
+    }
+    Version limit = Version.of(built.major() + 1);
+    for (Rows.Cudnn release : analysis.matrix().cudnnReleases()) {
+      Version floor = release.minCapability();
+      boolean drops =
+          floor != null
+              && analysis.devices().inUse().stream()
+                  .anyMatch(gpu -> gpu.capability() != null && gpu.capability().isBelow(floor));
+      if (drops
+          && built.first(2).isBelow(release.release())
+          && release.release().isBelow(limit)
+          && stack.build().cuda() != null
+          && stack.build().cuda().isIn(release.cuda())) {
+        limit = release.release();
+      }
+    }
+    return Specifier.of(">=" + built.first(2) + ",<" + limit);
+  }
+
+  private Trial conda(Trial trial, Version cuda) {
+    LibraryFacts files = trial.snapshot().libraries();
+    Set<String> specs = new LinkedHashSet<>();
+    boolean again = false;
+    TargetPath folder =
+        environment
+            .prefix()
+            .resolve(analysis.snapshot().os() == Os.WINDOWS ? "Library/bin" : "lib");
+    for (Map.Entry<String, Library> entry : libraries.entrySet()) {
+      Library library = entry.getValue();
+      boolean cudnn = library.key().equals(Library.CUDNN);
+      PythonEnvironment.CondaPackage installed = environment.condaPackage(library.conda());
+      Version version = installed == null ? null : Version.parse(installed.version());
+      boolean right =
+          version != null && (cudnn ? cudnnRange().allows(version) : stack.build().conda() != null);
+      if (installed != null && right) {
+        specs.add(installed.name() + "=" + installed.version() + "=" + installed.build());
+        again = true;
+      } else if (cudnn) {
+        specs.add("cudnn" + cudnnRange());
+      } else {
+        specs.add(
+            cuda.major() < 12 && library.conda().contains("cudatoolkit")
+                ? "cudatoolkit=" + cuda.first(2)
+                : library.conda().get(0));
+      }
+      if (!right) {
+        specs.add(
+            cuda.major() < 12 ? "cudatoolkit=" + cuda.first(2) : "cuda-version=" + cuda.major());
+      }
+      files =
+          files.withFile(
+              folder, entry.getKey(), expected(entry.getKey(), library, cudnnRange(), cuda));
+    }
+    Command command =
+        installer.conda(again ? List.of("--force-reinstall") : List.of(), List.copyOf(specs));
+    Text description =
+        Text.of(
+            again ? "fix.reinstall" : "fix.install",
+            libraries.values().stream().map(Library::title).distinct().toList());
+    return trial.then(
+        trial.snapshot().withLibraries(files),
+        Fix.Confidence.PREDICTED,
+        new Fix.Step(Fix.Reach.PACKAGE, description, List.of(command)));
+  }
+
+  /** The installer takes the newest release in the range. */
+  private Binary expected(String name, Library library, Specifier versions, Version cuda) {
+    if (!library.key().equals(Library.CUDNN)) {
+      return Binary.expected(name, null, null);
+    }
+    Version version = versions.pinned();
+    for (Rows.Cudnn release :
+        version == null ? analysis.matrix().cudnnReleases() : List.<Rows.Cudnn>of()) {
+      version =
+          versions.allows(release.newest())
+                  && (cuda.isIn(release.cuda()) || release.cuda().isIn(cuda))
+              ? release.newest()
+              : version;
+    }
+    return Binary.expected(name, version, cuda);
+  }
+}

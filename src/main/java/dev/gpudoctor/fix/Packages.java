@@ -1,0 +1,109 @@
+package dev.gpudoctor.fix;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Distribution;
+import dev.gpudoctor.model.Fix;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Requirement;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Changes the Python packages of one environment, in commands and in the facts. */
+final class Packages {
+  private final Snapshot snapshot;
+  private final Stack stack;
+
+  Packages(Snapshot snapshot, Stack stack) {
+    this.snapshot = snapshot;
+    this.stack = stack;
+  }
+
+  Trial change(Trial trial, List<String> remove, List<String> install) {
+    PythonEnvironment environment = stack.environment();
+    Installer installer = new Installer(snapshot.machine(), environment);
+    List<Requirement> wanted =
+        install.stream().map(spec -> requireNonNull(Requirement.parse(spec))).toList();
+    List<Command> commands = new ArrayList<>();
+    if (!remove.isEmpty()) {
+      commands.add(installer.uninstall(remove));
+    }
+    String flavour =
+        wanted.stream()
+            .map(each -> each.versions().pinned())
+            .filter(Objects::nonNull)
+            .map(Version::local)
+            .filter(local -> !local.isEmpty())
+            .findFirst()
+            .orElse(null);
+    commands.add(installer.install(indexOptions(stack.framework(), flavour), install));
+    Fix.Step step = new Fix.Step(Fix.Reach.PACKAGE, Text.of("fix.install", install), commands);
+    // Where the framework's own files change, their new content is not known.
+    boolean own =
+        wanted.stream()
+                .anyMatch(each -> stack.framework().distributions().matcher(each.name()).matches())
+            && !remove.isEmpty();
+    if (own) {
+      return trial.then(snapshot, Fix.Confidence.UNCHECKED, step);
+    }
+    List<Distribution> distributions = new ArrayList<>(environment.distributions());
+    distributions.removeIf(
+        each ->
+            remove.contains(each.name())
+                || wanted.stream().anyMatch(one -> one.name().equals(each.name())));
+    for (Requirement requirement : wanted) {
+      if (requirement.versions().pinned() != null) {
+        distributions.add(
+            Distribution.of(
+                requirement.name(), requirement.versions().pinned(), stack.installation().site()));
+      }
+    }
+    List<Installation> frameworks =
+        environment.frameworks().stream()
+            .map(
+                each ->
+                    each.equals(stack.installation()) && !remove.isEmpty()
+                        ? withoutCompanionFacts(each)
+                        : each)
+            .toList();
+    return trial.then(
+        replace(snapshot, environment, environment.with(distributions, frameworks)),
+        Fix.Confidence.PREDICTED,
+        step);
+  }
+
+  private static Installation withoutCompanionFacts(Installation installation) {
+    Map<String, String> facts = new TreeMap<>(installation.facts());
+    facts.keySet().removeIf(name -> name.startsWith("companion."));
+    return new Installation(
+        installation.name(),
+        installation.site(),
+        facts,
+        installation.files(),
+        installation.described());
+  }
+
+  static List<String> indexOptions(Framework framework, @Nullable String flavour) {
+    return !framework.flavourInVersion() || flavour == null
+        ? List.of()
+        : List.of("--extra-index-url", framework.index() + flavour);
+  }
+
+  static Snapshot replace(Snapshot snapshot, PythonEnvironment old, PythonEnvironment changed) {
+    return snapshot.withEnvironments(
+        snapshot.environments().stream()
+            .map(each -> each.executable().equals(old.executable()) ? changed : each)
+            .toList());
+  }
+}

@@ -1,0 +1,220 @@
+package dev.gpudoctor.fix;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Fix;
+import dev.gpudoctor.model.Remedy;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.Judge;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses each finding's fix by trying its remedies on a copy of the facts and judging again. The
+ * findings are taken in order, each on the machine that the earlier fixes leave, so that the fixes
+ * can be pasted one after another.
+ */
+public final class Planner {
+  /** A remedy may bring a library into the environment, and a second one put it on the path. */
+  private static final int FOLLOW_UPS = 3;
+
+  private record State(Trial trial, Diagnosis diagnosis) {}
+
+  private final Matrix matrix;
+
+  private Planner(Matrix matrix) {
+    this.matrix = matrix;
+  }
+
+  public static Diagnosis withFixes(Analysis analysis, Diagnosis diagnosis) {
+    Planner planner = new Planner(analysis.matrix());
+    State state = new State(Trial.on(analysis.snapshot()), diagnosis);
+    List<Finding> planned = new ArrayList<>();
+    for (Finding finding : diagnosis.findings()) {
+      Finding current = counterpart(finding, state.diagnosis());
+      if (!finding.causedBy().isEmpty() || finding.severity() == Severity.NOTE) {
+        planned.add(finding);
+      } else if (current == null) {
+        planned.add(asSymptom(finding, planned));
+      } else {
+        State cured = planner.cure(current, state);
+        planned.add(
+            cured == null
+                ? finding
+                : finding.withFix(
+                    new Fix(
+                        cured.trial().confidence(),
+                        cured.trial().steps(),
+                        confirmation(analysis, finding))));
+        state =
+            cured == null
+                ? state
+                : new State(Trial.on(cured.trial().snapshot()), cured.diagnosis());
+      }
+    }
+    return diagnosis.withFindings(planned);
+  }
+
+  /** An earlier fix has cleared it: the last one that concerns the same framework. */
+  private static Finding asSymptom(Finding finding, List<Finding> earlier) {
+    Finding cause = null;
+    for (Finding candidate : earlier) {
+      if (candidate.fix() != null
+          && (cause == null || !Collections.disjoint(candidate.affects(), finding.affects()))) {
+        cause = candidate;
+      }
+    }
+    return cause == null ? finding : finding.toBuilder().causedBy(cause.id()).build();
+  }
+
+  private static @Nullable Finding counterpart(Finding finding, Diagnosis diagnosis) {
+    Finding alike = null;
+    for (Finding other : diagnosis.findings()) {
+      boolean related =
+          finding.affects().isEmpty()
+              ? other.subject().equals(finding.subject())
+              : !Collections.disjoint(other.affects(), finding.affects());
+      if (other.id().equals(finding.id()) && related && other.severity() != Severity.NOTE) {
+        if (other.subject().equals(finding.subject())) {
+          return other;
+        }
+        // A finding on several libraries is named after the first one left.
+        alike =
+            finding.id().startsWith("library-") && other.severity() == finding.severity()
+                ? other
+                : alike;
+      }
+    }
+    return alike;
+  }
+
+  private @Nullable State cure(Finding finding, State before) {
+    for (Remedy remedy : finding.remedies()) {
+      Iterator<Trial> ways = ways(remedy, before.trial()).iterator();
+      while (ways.hasNext()) {
+        Trial trial = ways.next();
+        State after =
+            trial.confidence() == Fix.Confidence.UNCHECKED
+                ? new State(trial, before.diagnosis())
+                : settle(finding, before, trial, FOLLOW_UPS);
+        if (after != null) {
+          return after;
+        }
+      }
+    }
+    return null;
+  }
+
+  private Stream<Trial> ways(Remedy remedy, Trial start) {
+    Stream<Trial> trials = Stream.of(start);
+    for (Action action : remedy.actions()) {
+      trials = trials.flatMap(trial -> Effects.of(action, trial, matrix));
+    }
+    return trials;
+  }
+
+  /**
+   * Judges the trial, and adds the changes of variables that it still needs. Null where it does not
+   * cure, or does harm.
+   */
+  private @Nullable State settle(Finding target, State before, Trial trial, int followUps) {
+    Diagnosis after = Judge.judge(new Analysis(trial.snapshot(), matrix));
+    Finding obstacle = obstacle(target, before.diagnosis(), after);
+    if (obstacle == null) {
+      return libraryGaps(after) > libraryGaps(before.diagnosis()) ? null : new State(trial, after);
+    }
+    for (Remedy remedy : followUps == 0 ? List.<Remedy>of() : obstacle.remedies()) {
+      if (remedy.actions().stream()
+          .allMatch(
+              action ->
+                  action instanceof Action.PrependPath || action instanceof Action.RemovePath)) {
+        Trial further = ways(remedy, trial).findFirst().orElseThrow();
+        // Putting first again what was just put first, or taken out, leads nowhere.
+        boolean news =
+            further.steps().subList(trial.steps().size(), further.steps().size()).stream()
+                .noneMatch(trial.steps()::contains);
+        boolean undoes =
+            trial.steps().stream().allMatch(step -> step.reach() == Fix.Reach.VARIABLE)
+                && !isSameKind(trial, remedy);
+        State settled = news && !undoes ? settle(target, before, further, followUps - 1) : null;
+        if (settled != null) {
+          return settled;
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Several bad entries may have to go, or several folders to come; a mix of the two is a detour.
+   */
+  private static boolean isSameKind(Trial trial, Remedy remedy) {
+    boolean prepended =
+        trial.steps().get(trial.steps().size() - 1).commands().get(0) instanceof Command.Prepend;
+    return prepended == (remedy.actions().get(0) instanceof Action.PrependPath);
+  }
+
+  /** The target if it is still there, or else a finding that the trial has brought about. */
+  private static @Nullable Finding obstacle(Finding target, Diagnosis before, Diagnosis after) {
+    for (Finding finding : after.findings()) {
+      boolean persists =
+          finding.id().equals(target.id())
+              && finding.subject().equals(target.subject())
+              && finding.severity() != Severity.NOTE
+              && (target.affects().isEmpty()
+                  || !Collections.disjoint(finding.affects(), target.affects()));
+      boolean known =
+          before.findings().stream()
+              .anyMatch(
+                  old ->
+                      !old.equals(target)
+                          && old.id().equals(finding.id())
+                          && old.severity().compareTo(finding.severity()) >= 0
+                          && old.affects().containsAll(finding.affects()));
+      // A warning is a fair price for curing an error, unless it is on the very framework's GPU
+      // code or libraries.
+      boolean harms =
+          finding.severity() == Severity.ERROR
+              || (finding.severity() == Severity.WARNING && !finding.affects().isEmpty());
+      if (persists || (harms && !known)) {
+        return finding;
+      }
+    }
+    return null;
+  }
+
+  private static long libraryGaps(Diagnosis diagnosis) {
+    return diagnosis.notChecked().stream()
+        .filter(gap -> gap.what().key().startsWith("library."))
+        .count();
+  }
+
+  private static @Nullable Command confirmation(Analysis analysis, Finding finding) {
+    for (String key :
+        analysis.snapshot().isDescribed() || finding.severity() != Severity.ERROR
+            ? List.<String>of()
+            : finding.affects()) {
+      Stack stack = analysis.findStack(key);
+      if (stack == null) {
+        continue;
+      }
+      Version python = stack.environment().version();
+      if (stack.framework().confirm() != null
+          && (stack.build().usesCuda() || finding.affects().size() == 1)
+          && (python == null || python.major() > 2)) {
+        return Command.run(stack.environment().executable(), "-c", stack.framework().confirm());
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.gpudoctor.rules;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A probe that gave no answer is reported, never passed over. */
+final class SkippedProbes implements Rule {
+  @Override
+  public List<Unchecked> check(Analysis analysis) {
+    List<Unchecked> gaps = new ArrayList<>();
+    analysis
+        .snapshot()
+        .skipped()
+        .forEach(
+            (probe, reason) ->
+                gaps.add(
+                    new Unchecked(
+                        Text.of("common.probe", probe), Text.literal(reason), List.of())));
+    for (PythonEnvironment environment : analysis.snapshot().environments()) {
+      if (environment.interpreter() == null && !analysis.snapshot().isDescribed()) {
+        List<String> affected = environment.frameworks().stream().map(Installation::key).toList();
+        gaps.add(
+            new Unchecked(
+                Text.literal(environment.prefix()),
+                Text.of("common.interpreter-gone", environment.executable()),
+                affected));
+      }
+    }
+    return gaps;
+  }
+}

@@ -1,0 +1,114 @@
+package dev.gpudoctor.rules.driver;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Devices;
+import dev.gpudoctor.analysis.DriverState;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.DriverFacts;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Outcome;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.rules.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** The driver is there and will not start CUDA, or gave no answer. */
+final class DriverRefuses implements Rule {
+  private static final int NO_DEVICE = 100;
+  private static final int NOT_READY = 802;
+
+  /** Success, and the codes that other rules explain. */
+  private static final List<Integer> EXPLAINED = List.of(0, 34, 101, 803, 804);
+
+  @Override
+  public List<? extends Outcome> check(Analysis analysis) {
+    DriverState driver = analysis.driver();
+    if (DriverNotRunning.id(analysis) != null
+        || DriverVersionMismatch.isReported(analysis)
+        || analysis.snapshot().isDescribed()) {
+      return List.of();
+    }
+    Integer result = driver.result();
+    if (result == null) {
+      return unanswered(analysis);
+    }
+    boolean maskMayExplain =
+        result == NO_DEVICE
+            && analysis.snapshot().variable(Devices.MASK) != null
+            && Objects.equals(analysis.devices().visible(), List.of())
+            && !driver.wasAskedUnmasked();
+    if (EXPLAINED.contains(result) || maskMayExplain) {
+      return smiGap(analysis, List.of());
+    }
+    Finding.Builder finding =
+        switch (result) {
+          case NOT_READY ->
+              Finding.error("fabric-manager-missing", "driver", Text.of("driver.fabric"))
+                  .remedy(
+                      Action.Advice.of(
+                          Text.of("driver.fabric.fix", driver.running()),
+                          Command.asRoot("systemctl", "enable", "--now", "nvidia-fabricmanager")));
+          case NO_DEVICE ->
+              Finding.error("gpu-not-exposed", "gpu", Text.of("driver.no-device"))
+                  .remedy(Action.Advice.of(Text.of("driver.no-device.fix")));
+          default -> faulted();
+        };
+    return List.of(
+        finding
+            .evidence("shows-as", Text.of("driver.code", result))
+            .evidence("nvidia-smi", driver.smiFailure())
+            .affects(analysis.everyStack())
+            .build());
+  }
+
+  private static Finding.Builder faulted() {
+    return Finding.error("gpu-faulted", "gpu", Text.of("driver.faulted"))
+        .remedy(
+            Action.Advice.of(
+                Text.of("driver.faulted.fix"),
+                Command.asRoot("modprobe", "-r", "nvidia_uvm"),
+                Command.asRoot("modprobe", "nvidia_uvm")));
+  }
+
+  private static List<? extends Outcome> unanswered(Analysis analysis) {
+    DriverState driver = analysis.driver();
+    Fact<List<DriverFacts.Answer>> answers = analysis.snapshot().driver().answers();
+    if (!driver.isRunning()) {
+      return List.of();
+    }
+    Text what = Text.of("driver.what.init");
+    String reason = answers.unavailable();
+    if (reason == null
+        && driver.library().winner() != null
+        && DriverState.isReal(driver.library().winner())) {
+      reason =
+          answers.orElse(List.of()).stream()
+              .map(DriverFacts.Answer::loadError)
+              .filter(Objects::nonNull)
+              .findFirst()
+              .orElse(null);
+    }
+    // Leaving the question out is the user's choice, and the files and nvidia-smi then decide.
+    List<String> inDoubt =
+        reason != null || driver.smiFailure() != null || analysis.devices().all().isEmpty()
+            ? analysis.everyStack()
+            : List.of();
+    List<Unchecked> gaps = new ArrayList<>(smiGap(analysis, inDoubt));
+    gaps.add(
+        new Unchecked(
+            what, reason != null ? Text.literal(reason) : Text.of("driver.not-asked"), inDoubt));
+    return gaps;
+  }
+
+  private static List<Unchecked> smiGap(Analysis analysis, List<String> inDoubt) {
+    String reason = analysis.snapshot().driver().smi().unavailable();
+    reason = reason != null ? reason : analysis.driver().smiFailure();
+    return reason == null
+        ? List.of()
+        : List.of(new Unchecked(Text.literal("nvidia-smi"), Text.literal(reason), inDoubt));
+  }
+}

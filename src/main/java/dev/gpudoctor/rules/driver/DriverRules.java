@@ -1,0 +1,18 @@
+package dev.gpudoctor.rules.driver;
+
+import dev.gpudoctor.rules.Rule;
+import java.util.List;
+
+/** The rules on the GPU and its driver. */
+public final class DriverRules {
+  private DriverRules() {}
+
+  public static List<Rule> all() {
+    return List.of(
+        new DriverNotRunning(),
+        new DriverLibraryUnusable(),
+        new DriverVersionMismatch(),
+        new DriverRefuses(),
+        new DriverTooOld());
+  }
+}

@@ -1,0 +1,72 @@
+package dev.gpudoctor.rules.driver;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.DriverState;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Rows;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The driver cannot run the CUDA that a framework was built with. The "CUDA Version" of nvidia-smi
+ * is no ceiling: from CUDA 11 on, any driver of the same major will do.
+ */
+final class DriverTooOld implements Rule {
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    DriverState driver = analysis.driver();
+    List<Finding> findings = new ArrayList<>();
+    for (Stack stack : analysis.gpuStacks()) {
+      Version cuda = stack.build().cuda();
+      if (cuda != null && !driver.runs(cuda)) {
+        Finding.Builder finding =
+            Finding.error(
+                "driver-too-old",
+                stack.framework().name(),
+                Text.of("driver.too-old", stack.label(), cuda.first(2)));
+        findings.add(
+            complete(analysis, finding.remedy(new Action.ReplaceFramework(stack.key())), cuda)
+                .evidence("in", Wording.place(stack))
+                .affects(stack.key())
+                .build());
+      }
+    }
+    Toolkit toolkit = analysis.snapshot().activeToolkit();
+    Version release = toolkit == null ? null : toolkit.release();
+    if (release != null && !driver.runs(release) && findings.isEmpty()) {
+      // Frameworks bring their own runtime, so with one installed only compiled programs suffer.
+      Severity severity = analysis.stacks().isEmpty() ? Severity.ERROR : Severity.NOTE;
+      findings.add(
+          complete(
+                  analysis,
+                  Finding.of(
+                      "driver-too-old",
+                      severity,
+                      "CUDA " + release,
+                      Text.of("driver.too-old.toolkit", release)),
+                  release)
+              .build());
+    }
+    return findings;
+  }
+
+  private static Finding.Builder complete(
+      Analysis analysis, Finding.Builder finding, Version cuda) {
+    Rows.Cuda row = analysis.matrix().cuda(cuda);
+    Version needed = row == null ? null : row.minDriver(analysis.snapshot().os());
+    return finding
+        .evidence(
+            "driver",
+            Text.of("driver.level", analysis.driver().version(), analysis.driver().level()))
+        .evidence("needs", needed == null ? null : Text.of("driver.at-least", needed))
+        .remedy(new Action.InstallDriver(needed == null ? Integer.MAX_VALUE : needed.major()));
+  }
+}

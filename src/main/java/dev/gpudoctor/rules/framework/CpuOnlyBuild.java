@@ -1,0 +1,68 @@
+package dev.gpudoctor.rules.framework;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.Outcome;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The framework has no CUDA support, though there is an NVIDIA GPU. */
+final class CpuOnlyBuild implements Rule {
+  @Override
+  public List<? extends Outcome> check(Analysis analysis) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (Stack stack : analysis.stacks()) {
+      Boolean gpu = stack.build().gpu();
+      if (gpu == null) {
+        outcomes.add(
+            new Unchecked(
+                Text.literal(stack.label()),
+                Text.of("framework.build-unknown"),
+                List.of(stack.key())));
+      } else if (!gpu && SharedFolderConflict.rivals(stack).isEmpty()) {
+        outcomes.add(describe(analysis, stack));
+      }
+    }
+    return outcomes;
+  }
+
+  private static Finding describe(Analysis analysis, Stack stack) {
+    Installation installation = stack.installation();
+    Pattern byName = stack.framework().cpuByName();
+    String distribution = stack.distributionName();
+    boolean otherVendor =
+        installation.facts().containsKey("otherVendor")
+            || installation.file(stack.framework().otherVendorFiles()) != null;
+    boolean chosen = byName != null && byName.matcher(distribution).matches();
+    boolean gpuPresent =
+        !analysis.devices().all().isEmpty()
+            || analysis.driver().isRunning()
+            || analysis.snapshot().isDescribed();
+    PythonEnvironment.CondaPackage conda = stack.build().conda();
+    return Finding.of(
+            "cpu-only-build",
+            chosen || !gpuPresent ? Severity.NOTE : Severity.ERROR,
+            stack.framework().name(),
+            Text.of(otherVendor ? "framework.other-vendor" : "framework.cpu-only", stack.label()))
+        .evidence("package", conda == null ? distribution : conda.name() + " " + conda.build())
+        .evidence("in", Wording.place(stack))
+        .evidence(
+            "missing",
+            stack.framework().gpuFiles().isEmpty() || installation.described() != null
+                ? null
+                : stack.framework().gpuFiles().get(0))
+        .remedy(new Action.ReplaceFramework(stack.key()))
+        .affects(stack.key())
+        .build();
+  }
+}

@@ -1,0 +1,154 @@
+package dev.gpudoctor.rules.framework;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Build;
+import dev.gpudoctor.analysis.Reach;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Rows;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.GpuCode;
+import dev.gpudoctor.model.Outcome;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The build has no code that this GPU can run, or only PTX that the driver cannot compile. */
+final class GpuOutOfReach implements Rule {
+  @Override
+  public List<? extends Outcome> check(Analysis analysis) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (Stack stack : analysis.gpuStacks()) {
+      Gpu unknown =
+          analysis.devices().inUse().stream()
+              .filter(gpu -> gpu.capability() == null)
+              .findFirst()
+              .orElse(null);
+      if (unknown != null) {
+        outcomes.add(
+            new Unchecked(
+                Text.of("framework.reach.what", stack.label()),
+                Text.of("framework.reach.unknown", unknown.name()),
+                List.of(stack.key())));
+      }
+      Finding finding = worst(analysis, stack);
+      if (finding != null) {
+        outcomes.add(finding);
+        if (finding.severity() == Severity.WARNING
+            && stack.build().codeGrade().strongest() == Severity.WARNING) {
+          outcomes.add(
+              new Unchecked(
+                  Text.of("framework.reach.what", stack.label()),
+                  requireNonNull(Wording.grade(stack.build().codeGrade())),
+                  List.of(stack.key())));
+        }
+      }
+    }
+    return outcomes;
+  }
+
+  static @Nullable Finding worst(Analysis analysis, Stack stack) {
+    List<Gpu> gpus = analysis.devices().inUse();
+    Finding worst = null;
+    for (int i = 0; i < gpus.size(); i++) {
+      // Programs use the first GPU unless told otherwise.
+      Finding finding =
+          inspect(analysis, stack, gpus.get(i), i == 0 ? Severity.ERROR : Severity.WARNING);
+      worst =
+          finding != null && (worst == null || finding.severity().compareTo(worst.severity()) > 0)
+              ? finding
+              : worst;
+    }
+    return worst != null
+            && worst.severity() != Severity.ERROR
+            && CudnnOutOfReach.fails(analysis, stack)
+        ? null
+        : worst;
+  }
+
+  private static @Nullable Finding inspect(
+      Analysis analysis, Stack stack, Gpu gpu, Severity atMost) {
+    Build build = stack.build();
+    Version capability = gpu.capability();
+    if (capability == null) {
+      return null;
+    }
+    Version floor =
+        build.cuda() == null
+            ? null
+            : analysis.matrix().cudaSeries(build.cuda()).stream()
+                .map(row -> row.targets().get(0))
+                .findFirst()
+                .orElse(null);
+    if (floor != null && capability.isBelow(floor)) {
+      return describe(stack, gpu, "gpu-too-old", atMost, "framework.too-old")
+          .evidence("supports", Text.of("framework.reach.cuda-floor", build.cuda(), floor))
+          .build();
+    }
+    GpuCode code = build.code();
+    Reach reach = code == null ? Reach.NATIVE : Reach.of(code, capability);
+    if (code == null || reach == Reach.NATIVE) {
+      return null;
+    }
+    Severity severity = Collections.min(List.of(atMost, build.codeGrade().strongest()));
+    Version level = analysis.driver().level();
+    Finding.Builder finding;
+    if (reach != Reach.PTX) {
+      boolean tooNew = reach == Reach.GPU_TOO_NEW;
+      finding =
+          describe(
+              stack,
+              gpu,
+              tooNew ? "gpu-too-new" : "gpu-too-old",
+              severity,
+              tooNew ? "framework.too-new" : "framework.too-old");
+    } else if (level != null
+        && build.cuda() != null
+        && level.isSurelyBelow(build.cuda().first(2))
+        && analysis.driver().runs(build.cuda())) {
+      // Minor-version compatibility does not cover PTX.
+      Rows.Cuda row = analysis.matrix().cuda(build.cuda());
+      finding =
+          describe(stack, gpu, "ptx-too-new", severity, "framework.ptx-too-new")
+              .evidence(
+                  "driver", Text.of("framework.ptx-too-new.levels", level, build.cuda().first(2)))
+              .remedy(new Action.InstallDriver(row == null ? Integer.MAX_VALUE : row.branch()));
+    } else {
+      finding =
+          describe(
+              stack,
+              gpu,
+              "gpu-too-new",
+              Reach.isBeyond(code, capability) ? Severity.WARNING : Severity.NOTE,
+              "framework.only-ptx");
+    }
+    return finding
+        .evidence(
+            "code",
+            code.ptx().isEmpty()
+                ? Text.of("framework.reach.sass", code.sass())
+                : Text.of("framework.reach.both", code.sass(), code.ptx()))
+        .evidence("basis", Wording.grade(build.codeGrade()))
+        .build();
+  }
+
+  private static Finding.Builder describe(
+      Stack stack, Gpu gpu, String id, Severity severity, String title) {
+    return Finding.of(
+            id, severity, stack.framework().name(), Text.of(title, stack.label(), gpu.name()))
+        .evidence("gpu", Wording.gpu(gpu))
+        .evidence("in", Wording.place(stack))
+        .remedy(new Action.ReplaceFramework(stack.key()))
+        .affects(stack.key());
+  }
+}

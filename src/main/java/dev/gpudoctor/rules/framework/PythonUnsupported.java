@@ -1,0 +1,90 @@
+package dev.gpudoctor.rules.framework;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Basis;
+import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Distribution;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Specifier;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The framework was built for another Python. What is installed speaks for itself; the matrix
+ * judges only a wish.
+ */
+final class PythonUnsupported implements Rule {
+  private static final Pattern ONE_PYTHON = Pattern.compile("cp(\\d)(\\d+)-cp.*");
+
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    List<Finding> findings = new ArrayList<>();
+    for (Stack stack : analysis.stacks()) {
+      Version python = stack.environment().version();
+      Release row = stack.build().row();
+      Version version = stack.build().version();
+      if (python == null) {
+        continue;
+      }
+      if (stack.installation().described() == null) {
+        stack.distributions().stream()
+            .map(each -> builtFor(each, python))
+            .filter(Objects::nonNull)
+            .limit(1)
+            .forEach(wanted -> findings.add(describe(stack, python, wanted, Basis.Grade.SOURCED)));
+      } else if (row != null
+          && version != null
+          && version.isIn(row.version())
+          && !row.runsOn(python)) {
+        findings.add(
+            describe(
+                stack,
+                python,
+                row.python().isEmpty() ? ">=" + row.pythonFrom() : row.python(),
+                row.basis().of("python")));
+      }
+    }
+    return findings;
+  }
+
+  /** The Python that it needs, where this one will not do. */
+  private static @Nullable Object builtFor(Distribution distribution, Version python) {
+    List<Version> tagged = new ArrayList<>();
+    for (String tag : distribution.tags()) {
+      Matcher m = ONE_PYTHON.matcher(tag);
+      if (m.matches()) {
+        tagged.add(Version.of(m.group(1) + "." + m.group(2)));
+      }
+    }
+    if (!tagged.isEmpty() && !tagged.contains(python.first(2))) {
+      return tagged.get(0);
+    }
+    Specifier required = distribution.requiresPython();
+    Version lowest = required == null ? null : required.lowest();
+    return lowest != null && python.isSurelyBelow(lowest) ? required : null;
+  }
+
+  private static Finding describe(Stack stack, Version python, Object wanted, Basis.Grade grade) {
+    return Finding.of(
+            "python-unsupported",
+            grade.strongest(),
+            stack.framework().name(),
+            Text.of("framework.python", stack.label(), python.first(2)))
+        .evidence("needs", Text.of("framework.python.needs", wanted))
+        .evidence("in", Wording.place(stack))
+        .evidence("basis", Wording.grade(grade))
+        .remedy(new Action.ReplaceFramework(stack.key()))
+        .affects(stack.key())
+        .build();
+  }
+}

@@ -1,0 +1,67 @@
+package dev.gpudoctor.rules.library;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.LibraryFault;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Outcome;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The cuDNN in reach is one that the framework refuses, is built for another CUDA, or mixes parts
+ * of two releases.
+ */
+final class CudnnMismatch implements Rule {
+  private static final Set<LibraryFault.Kind> KINDS =
+      Set.of(
+          LibraryFault.Kind.CUDNN_VERSION,
+          LibraryFault.Kind.CUDNN_CUDA,
+          LibraryFault.Kind.CUDNN_MIXED);
+
+  @Override
+  public List<? extends Outcome> check(Analysis analysis) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (FaultGroup group :
+        FaultGroup.of(
+            analysis,
+            fault -> KINDS.contains(fault.kind()) && !fault.isShadowing(),
+            fault -> List.of(fault.kind(), requireNonNull(fault.culprit()).real()))) {
+      LibraryFault fault = group.first();
+      Text doubt =
+          fault.kind() == LibraryFault.Kind.CUDNN_VERSION
+              ? Wording.grade(fault.stack().build().cudnnGrade())
+              : null;
+      String id =
+          fault.kind() == LibraryFault.Kind.CUDNN_CUDA
+              ? "cudnn-cuda-mismatch"
+              : "cudnn-version-mismatch";
+      Text title =
+          Text.of(
+              fault.severity() == Severity.ERROR ? "library.cudnn" : "library.cudnn.maybe",
+              Wording.who(group.stacks()),
+              LibraryWording.flaw(fault));
+      Finding.Builder finding =
+          group
+              .finding(id, title)
+              .evidence("shows-as", LibraryWording.symptom(fault))
+              .evidence("basis", doubt);
+      outcomes.add(group.withReplacements(analysis, finding).build());
+      if (doubt != null && fault.severity() == Severity.WARNING) {
+        outcomes.add(
+            new Unchecked(
+                Text.of("library.what.cudnn", fault.stack().label()),
+                doubt,
+                Wording.keys(group.stacks())));
+      }
+    }
+    return outcomes;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.gpudoctor.rules.library;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.LibraryFault;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.rules.SearchEdits;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The faults, of one framework or several, that have one cause and so make one finding. */
+record FaultGroup(List<LibraryFault> faults) {
+  /**
+   * Groups the chosen faults by their cause. What a framework merely lacks for some work stays
+   * apart from what stops it.
+   */
+  static List<FaultGroup> of(
+      Analysis analysis, Predicate<LibraryFault> chosen, Function<LibraryFault, Object> cause) {
+    Map<Object, List<LibraryFault>> groups = new LinkedHashMap<>();
+    for (Stack stack : analysis.gpuStacks()) {
+      for (LibraryFault fault : stack.libraryFaults()) {
+        if (chosen.test(fault)) {
+          groups
+              .computeIfAbsent(
+                  List.of(stack.environment().prefix(), cause.apply(fault)),
+                  unused -> new ArrayList<>())
+              .add(fault);
+        }
+      }
+    }
+    groups
+        .values()
+        .forEach(
+            faults ->
+                faults.sort(
+                    Comparator.comparing(LibraryFault::severity, Comparator.reverseOrder())));
+    return groups.values().stream().map(FaultGroup::new).toList();
+  }
+
+  /** The gravest. */
+  LibraryFault first() {
+    return faults.get(0);
+  }
+
+  private List<LibraryFault> gravest() {
+    return faults.stream().filter(fault -> fault.severity() == first().severity()).toList();
+  }
+
+  List<Stack> stacks() {
+    return gravest().stream().map(LibraryFault::stack).distinct().toList();
+  }
+
+  List<String> names() {
+    return faults.stream().map(fault -> fault.binding().name()).distinct().toList();
+  }
+
+  /** The first name, and how many more there are. */
+  Text subject() {
+    List<String> names = names();
+    return names.size() == 1
+        ? Text.literal(names.get(0))
+        : names.size() == 2
+            ? Text.of("common.and", names.get(0), names.get(1))
+            : Text.of("library.and-more", names.get(0), names.size() - 1);
+  }
+
+  Text consequence() {
+    return Wording.consequence(
+        stacks(),
+        gravest().stream().map(LibraryFault::need).max(Comparator.naturalOrder()).orElseThrow());
+  }
+
+  /** A finding with the rows that all library faults share. */
+  Finding.Builder finding(String id, Text title) {
+    LibraryFault fault = first();
+    Copy culprit = fault.culprit();
+    Copy importer = fault.binding().importerFailedBy(culprit);
+    return Finding.of(id, fault.severity(), fault.binding().name(), title)
+        .evidence("needed-by", importer != null ? importer.path() : Wording.place(fault.stack()))
+        .evidence(
+            culprit != null && culprit.isPassedOver() ? "found" : "loads",
+            culprit == null ? null : Wording.copy(culprit, fault.stack().versionOf(culprit)))
+        .affects(Wording.keys(stacks()));
+  }
+
+  /** Adds the ways to put a good copy in the culprit's place, the least invasive first. */
+  Finding.Builder withReplacements(Analysis analysis, Finding.Builder finding) {
+    LibraryFault fault = first();
+    Copy culprit = fault.culprit();
+    finding.remedy(SearchEdits.drop(culprit));
+    // A broken file of the environment's own is mended, not routed around.
+    boolean own = culprit != null && fault.stack().isInEnvironment(culprit);
+    if (own) {
+      finding.remedy(provide());
+    }
+    Stream.concat(Stream.ofNullable(fault.hidden()), fault.elsewhere().stream())
+        .limit(3)
+        .forEach(copy -> finding.remedy(SearchEdits.prefer(analysis, copy)));
+    return own ? finding : finding.remedy(provide());
+  }
+
+  Action provide() {
+    Stack stack = first().stack();
+    return new Action.ProvideLibraries(
+        stack.key(),
+        faults.stream()
+            .filter(fault -> fault.stack().equals(stack))
+            .map(fault -> fault.binding().name())
+            .toList());
+  }
+}

@@ -1,0 +1,88 @@
+package dev.gpudoctor.rules.library;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.LibraryFault;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.matrix.LibraryCatalog;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** The library is in no place that was searched. Often another major is. */
+final class LibraryMissing implements Rule {
+  private static final int OTHERS_SHOWN = 3;
+
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    Predicate<LibraryFault> missing =
+        fault -> fault.kind() == LibraryFault.Kind.MISSING && !LibraryNotOnPath.applies(fault);
+    // One finding for each framework, shared by those whose first lack is the same.
+    Function<LibraryFault, Object> cause =
+        fault ->
+            fault.stack().libraryFaults().stream()
+                .filter(missing)
+                .findFirst()
+                .orElseThrow()
+                .binding()
+                .name();
+    return FaultGroup.of(analysis, missing, cause).stream()
+        .map(group -> describe(analysis, group))
+        .toList();
+  }
+
+  private static Finding describe(Analysis analysis, FaultGroup group) {
+    Stack stack = group.first().stack();
+    Finding.Builder finding =
+        group.finding(
+            "library-missing", Text.of("library.missing", group.consequence(), group.subject()));
+    finding.evidence("missing", group.names().size() > 2 ? group.names() : null);
+    if (analysis.matrix().libraries().ofFile(group.names().get(0)) != null) {
+      Version cuda = stack.build().cuda();
+      Version cudnn = stack.build().cudnn();
+      finding.evidence(
+          "built-for",
+          cuda == null
+              ? null
+              : "CUDA " + cuda.first(2) + (cudnn == null ? "" : ", cuDNN " + cudnn.first(2)));
+    }
+    for (Copy other : lookAlikes(analysis, group)) {
+      finding.evidence(
+          "found",
+          other.isSound()
+              ? Wording.copy(other, stack.versionOf(other))
+              : Text.of("common.noted", other.path(), LibraryWording.defect(other)));
+    }
+    return finding
+        .remedy(LibraryNotOnPath.links(analysis, group))
+        .remedy(group.provide())
+        .remedy(new Action.ReplaceFramework(stack.key()))
+        .build();
+  }
+
+  /**
+   * Files of the same library that cannot serve: another major, another processor, a version that
+   * is refused.
+   */
+  private static List<Copy> lookAlikes(Analysis analysis, FaultGroup group) {
+    List<String> stems = group.names().stream().map(LibraryCatalog::stem).toList();
+    Map<TargetPath, Copy> byFolder = new LinkedHashMap<>();
+    for (Copy copy :
+        analysis
+            .folders()
+            .everywhere(
+                name -> stems.contains(LibraryCatalog.stem(name)) && !name.endsWith(".so"))) {
+      byFolder.putIfAbsent(copy.folder(), copy);
+    }
+    return byFolder.values().stream().limit(OTHERS_SHOWN).toList();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.gpudoctor.rules.setting;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.DeviceMask;
+import dev.gpudoctor.analysis.Devices;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.Outcome;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.rules.Rule;
+import java.util.HashSet;
+import java.util.List;
+
+/** {@code CUDA_VISIBLE_DEVICES} leaves no GPU to see. */
+final class GpuHidden implements Rule {
+  @Override
+  public List<? extends Outcome> check(Analysis analysis) {
+    String mask = analysis.snapshot().variable(Devices.MASK);
+    List<Gpu> all = analysis.devices().all();
+    if (mask == null || all.isEmpty()) {
+      return List.of();
+    }
+    List<Gpu> visible = analysis.devices().visible();
+    if (visible == null) {
+      return List.of(
+          new Unchecked(
+              Text.literal(Devices.MASK),
+              Text.of("setting.hidden.unknown"),
+              analysis.everyStack()));
+    }
+    if (!visible.isEmpty()) {
+      return List.of();
+    }
+    Finding.Builder finding =
+        Finding.error("gpu-hidden", Devices.MASK, Text.of("setting.hidden", Devices.MASK))
+            .evidence(
+                "value",
+                Text.of("setting.hidden." + reason(mask, all.size()), mask, all.size() - 1));
+    for (int i = 0; i < all.size(); i++) {
+      finding.evidence("gpu", i + ": " + all.get(i).name());
+    }
+    return List.of(
+        finding
+            .remedy(new Action.SetVariable(Devices.MASK, null))
+            .affects(analysis.everyStack())
+            .build());
+  }
+
+  private static String reason(String mask, int count) {
+    List<String> entries = List.of(mask.split(","));
+    if (mask.isBlank()) {
+      return "empty";
+    }
+    if (DeviceMask.hidesAnyMachine(mask)) {
+      return "invalid";
+    }
+    if (new HashSet<>(entries).size() < entries.size()) {
+      return "repeated";
+    }
+    return mask.startsWith("GPU-") || mask.startsWith("MIG-")
+        ? "uuid"
+        : count == 1 ? "only-zero" : "range";
+  }
+}

@@ -1,0 +1,13 @@
+package dev.gpudoctor.rules.setting;
+
+import dev.gpudoctor.rules.Rule;
+import java.util.List;
+
+/** The rules on variables. */
+public final class SettingRules {
+  private SettingRules() {}
+
+  public static List<Rule> all() {
+    return List.of(new GpuHidden(), new SettingDisablesGpu());
+  }
+}

@@ -1,0 +1,45 @@
+package dev.gpudoctor.rules.toolkit;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.CudnnInventory;
+import dev.gpudoctor.model.CudnnHeader;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.rules.Rule;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A cuDNN header states another release than the library beside it. Only programs compiled against
+ * it suffer.
+ */
+final class StaleCudnnHeader implements Rule {
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    List<CudnnInventory.Install> installs = CudnnInventory.of(analysis);
+    List<Finding> findings = new ArrayList<>();
+    for (CudnnInventory.Install install : installs) {
+      CudnnHeader header = install.header();
+      // Several majors may share a folder, and the header belongs to one of them.
+      if (header != null
+          && installs.stream()
+              .noneMatch(
+                  other ->
+                      header.equals(other.header())
+                          && (other.version() == null
+                              || other.version().isIn(header.version().first(2))))) {
+        findings.add(
+            Finding.of(
+                    "cudnn-version-mismatch",
+                    Severity.NOTE,
+                    header.path(),
+                    Text.of("library.stale-header", header.version(), install.version()))
+                .evidence("header", header.path())
+                .evidence("installed", install.library().path())
+                .build());
+      }
+    }
+    return findings;
+  }
+}

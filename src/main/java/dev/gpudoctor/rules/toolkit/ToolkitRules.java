@@ -1,0 +1,13 @@
+package dev.gpudoctor.rules.toolkit;
+
+import dev.gpudoctor.rules.Rule;
+import java.util.List;
+
+/** The rules on toolkits and on what is compiled with them. */
+public final class ToolkitRules {
+  private ToolkitRules() {}
+
+  public static List<Rule> all() {
+    return List.of(new CompilerUnsupported(), new StaleCudnnHeader());
+  }
+}
