@@ -1,0 +1,34 @@
+package dev.gpudoctor;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.fix.Planner;
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.probe.Prober;
+import dev.gpudoctor.rules.Judge;
+import java.util.function.Supplier;
+
+/** The one place that runs probe, analysis, rules and fix in order. */
+public final class Doctor {
+  /** A snapshot with all that follows from it. */
+  public record Result(Analysis analysis, Diagnosis diagnosis) {}
+
+  private Doctor() {}
+
+  public static Snapshot examine(Host host, Prober.Request request, Supplier<Matrix> matrix) {
+    Prober prober = new Prober(host, request);
+    Snapshot files = prober.readFiles(matrix.get());
+    if (prober.isDriverPending()) {
+      // A rehearsal loads the rules' classes in time that would be spent waiting.
+      diagnose(files, matrix.get());
+    }
+    return prober.complete(files);
+  }
+
+  public static Result diagnose(Snapshot snapshot, Matrix matrix) {
+    Analysis analysis = new Analysis(snapshot, matrix);
+    return new Result(analysis, Planner.withFixes(analysis, Judge.judge(analysis)));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.Doctor;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+/** Diagnoses this machine and the active Python environment. */
+@CommandLine.Command(sortOptions = false)
+final class CheckCommand implements Callable<Integer> {
+  @Mixin private MachineOptions machine = new MachineOptions();
+  @Mixin private GateOptions gate = new GateOptions();
+  @Mixin private OutputOptions output = new OutputOptions();
+
+  private final Session session;
+
+  CheckCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    Doctor.Result result =
+        Doctor.diagnose(machine.snapshot(session, output::matrix, true), output.matrix());
+    output.report(session, result, json -> {});
+    return gate.exitCode(result.diagnosis());
+  }
+}

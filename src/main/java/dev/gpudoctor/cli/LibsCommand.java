@@ -1,0 +1,59 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.LibrariesReport;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Shows which file each library name resolves to. */
+@CommandLine.Command(sortOptions = false)
+final class LibsCommand implements Callable<Integer> {
+  @Parameters(arity = "0..1", paramLabel = "FRAMEWORK")
+  private @Nullable String framework;
+
+  @Mixin private MachineOptions machine = new MachineOptions();
+  @Mixin private OutputOptions output = new OutputOptions();
+
+  private final Session session;
+
+  LibsCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    String wanted = framework == null ? null : output.matrix().frameworkCalled(framework).name();
+    Analysis analysis =
+        new Analysis(machine.snapshot(session, output::matrix, false), output.matrix());
+    List<Stack> stacks =
+        analysis.stacks().stream()
+            .filter(stack -> wanted == null || stack.framework().name().equals(wanted))
+            .toList();
+    analysis
+        .snapshot()
+        .skipped()
+        .forEach(
+            (probe, reason) ->
+                session
+                    .err()
+                    .println(
+                        output
+                            .messages()
+                            .get("report.libs.unknown", Text.of("report.gap", probe, reason))));
+    if (wanted != null && stacks.isEmpty()) {
+      throw new InputException(Text.of("input.not-installed", wanted));
+    }
+    LibrariesReport report =
+        new LibrariesReport(analysis, stacks, output.style(session, analysis.snapshot()));
+    output.write(
+        session, output.format() == OutputOptions.Format.JSON ? report.json() : report.text());
+    return 0;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.matrix.MatrixLint;
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.MatrixReport;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Validates the compatibility data, then shows it. */
+@CommandLine.Command(sortOptions = false)
+final class MatrixCommand implements Callable<Integer> {
+  @Parameters(arity = "0..1", paramLabel = "FRAMEWORK")
+  private @Nullable String framework;
+
+  @Mixin private OutputOptions output = new OutputOptions();
+
+  private final Session session;
+
+  MatrixCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    Matrix matrix = output.matrix();
+    List<Text> problems = MatrixLint.problems(matrix);
+    if (!problems.isEmpty()) {
+      problems.forEach(problem -> session.err().println(output.messages().render(problem)));
+      throw new InputException(Text.of("matrix.invalid", problems.size()));
+    }
+    Framework chosen =
+        framework == null || List.of("show", "validate").contains(framework)
+            ? null
+            : matrix.frameworkCalled(framework);
+    MatrixReport report = new MatrixReport(matrix, output.messages());
+    if (output.format() == OutputOptions.Format.JSON) {
+      output.write(session, report.json(chosen == null ? matrix.frameworks() : List.of(chosen)));
+    } else {
+      output.write(session, chosen == null ? report.overview() : report.releases(chosen));
+    }
+    return 0;
+  }
+}

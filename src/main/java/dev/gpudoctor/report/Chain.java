@@ -1,0 +1,240 @@
+package dev.gpudoctor.report;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Build;
+import dev.gpudoctor.analysis.CudnnInventory;
+import dev.gpudoctor.analysis.CudnnSet;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Library;
+import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.report.ReportView.Link;
+import dev.gpudoctor.report.ReportView.State;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The chain GPU, driver, CUDA, cuDNN, Python, framework, with each finding marked on its link. */
+final class Chain {
+  private final Analysis analysis;
+  private final Diagnosis diagnosis;
+  private final Messages words;
+  private final List<Link> links = new ArrayList<>();
+
+  Chain(Analysis analysis, Diagnosis diagnosis, Messages words) {
+    this.analysis = analysis;
+    this.diagnosis = diagnosis;
+    this.words = words;
+  }
+
+  List<Link> links() {
+    add("gpu", gpus(), State.OK);
+    add("driver", driver(), analysis.driver().isRunning() ? State.OK : State.NEUTRAL);
+    add(
+        "cuda",
+        analysis.snapshot().toolkits().stream().map(Chain::toolkit).toList(),
+        State.NEUTRAL);
+    add("cudnn", CudnnInventory.of(analysis).stream().map(this::cudnn).toList(), State.NEUTRAL);
+    if (analysis.snapshot().environments().isEmpty()) {
+      add("python", List.of(), State.NEUTRAL);
+    }
+    for (PythonEnvironment environment : analysis.snapshot().environments()) {
+      Text text =
+          analysis.snapshot().isDescribed()
+              ? Text.literal(
+                  Objects.requireNonNullElse(environment.version(), Text.of("report.not-given")))
+              : Text.of(
+                  environment.frameworks().isEmpty() ? "report.python.empty" : "report.python",
+                  environment.version(),
+                  environment.prefix(),
+                  ReportView.lowerCase(environment.kind()));
+      add("python", List.of(text), State.NEUTRAL);
+      for (Diagnosis.Verdict verdict : diagnosis.frameworks()) {
+        Stack stack = analysis.findStack(verdict.key());
+        if (stack != null && environment.frameworks().contains(stack.installation())) {
+          links.add(framework(stack, verdict.gpu()));
+        }
+      }
+    }
+    for (Diagnosis.Verdict verdict : diagnosis.frameworks()) {
+      if (analysis.findStack(verdict.key()) == null) {
+        Text text = Text.of("report.in", verdict.version(), verdict.environment());
+        links.add(
+            new Link(
+                verdict.name(),
+                state(verdict.gpu()),
+                words.get(
+                    "report.gap",
+                    text,
+                    Text.of("report.gpu." + ReportView.lowerCase(verdict.gpu())))));
+      }
+    }
+    return links;
+  }
+
+  private void add(String layer, List<Text> rows, State sound) {
+    State state = rows.isEmpty() ? State.NEUTRAL : sound;
+    for (Finding finding : diagnosis.findings()) {
+      if (layer.equals(layerOf(finding))
+          && finding.severity() != Severity.NOTE
+          && state != State.ERROR) {
+        state = finding.severity() == Severity.ERROR ? State.ERROR : State.WARNING;
+      }
+    }
+    String name = words.get("report.layer." + layer);
+    if (rows.isEmpty()) {
+      links.add(
+          new Link(
+              name,
+              state,
+              words.get(
+                  analysis.snapshot().isDescribed()
+                      ? "report.not-given"
+                      : "report.none." + layer)));
+    }
+    for (int i = 0; i < rows.size(); i++) {
+      links.add(
+          new Link(i == 0 ? name : "", i == 0 ? state : State.NEUTRAL, words.render(rows.get(i))));
+    }
+  }
+
+  private @Nullable String layerOf(Finding finding) {
+    String id = finding.id();
+    Library library = analysis.matrix().libraries().ofFile(finding.subject());
+    if (library != null) {
+      return library.key().equals(Library.DRIVER) || library.key().equals(Library.CUDNN)
+          ? library.key()
+          : "cuda";
+    }
+    if (id.startsWith("driver-") || finding.subject().equals("driver")) {
+      return "driver";
+    }
+    if (id.startsWith("toolkit-") || id.startsWith("compiler-")) {
+      return "cuda";
+    }
+    return id.startsWith("gpu-") && !id.startsWith("gpu-too-") ? "gpu" : null;
+  }
+
+  private List<Text> gpus() {
+    Map<String, List<Gpu>> alike = new LinkedHashMap<>();
+    analysis
+        .devices()
+        .all()
+        .forEach(
+            gpu ->
+                alike
+                    .computeIfAbsent(gpu.name() + gpu.capability(), unused -> new ArrayList<>())
+                    .add(gpu));
+    List<Text> rows = new ArrayList<>();
+    for (List<Gpu> same : alike.values()) {
+      Gpu gpu = same.get(0);
+      List<Text> details = new ArrayList<>();
+      if (gpu.capability() != null) {
+        details.add(Text.of("report.capability", gpu.capability()));
+      }
+      if (gpu.memoryMib() != null) {
+        details.add(Text.literal(Math.round(gpu.memoryMib() / 1024.0) + " GiB"));
+      }
+      rows.add(noted((same.size() > 1 ? same.size() + " x " : "") + gpu.name(), details));
+    }
+    return rows;
+  }
+
+  private List<Text> driver() {
+    Version version = analysis.driver().version();
+    Version level = analysis.driver().level();
+    if (version == null && level == null) {
+      return List.of();
+    }
+    return List.of(
+        noted(
+            Objects.requireNonNullElse(version, Text.of("report.version-unknown")),
+            level == null ? List.of() : List.of(Text.of("report.level", level))));
+  }
+
+  private static Text toolkit(Toolkit toolkit) {
+    Version version = toolkit.version() != null ? toolkit.version() : toolkit.release();
+    List<Text> details = new ArrayList<>();
+    if (toolkit.nvcc().value() != null) {
+      details.add(Text.literal("nvcc " + toolkit.nvcc().value()));
+    }
+    if (!toolkit.selectedBy().isEmpty()) {
+      details.add(Text.of("report.selected-by", toolkit.selectedBy()));
+    }
+    return noted(
+        Text.of(
+            "report.in",
+            Objects.requireNonNullElse(version, Text.of("report.version-unknown")),
+            toolkit.root()),
+        details);
+  }
+
+  private Text cudnn(CudnnInventory.Install install) {
+    Object version =
+        install.version() != null
+            ? install.version()
+            : install.header() != null
+                ? Text.of("report.by-header", install.header().version())
+                : install.library().path().name();
+    return noted(
+        Text.of("report.in", version, install.library().folder()),
+        install.cuda() == null
+            ? List.of()
+            : List.of(Text.of("report.for-cuda", install.cuda().major())));
+  }
+
+  private Link framework(Stack stack, Diagnosis.GpuState gpu) {
+    Build build = stack.build();
+    List<Text> details = new ArrayList<>();
+    if (build.usesCuda() && build.cuda() != null) {
+      details.add(Text.literal("CUDA " + build.cuda().first(2)));
+    }
+    CudnnSet cudnn = build.usesCuda() ? stack.loading().cudnn() : null;
+    if (cudnn != null && cudnn.version() != null) {
+      details.add(Text.literal("cuDNN " + cudnn.version().first(3)));
+    }
+    boolean byChoice =
+        Objects.equals(build.gpu(), false)
+            && diagnosis.findings().stream()
+                .noneMatch(
+                    finding ->
+                        finding.severity() == Severity.ERROR
+                            && finding.affects().equals(List.of(stack.key())));
+    State state = byChoice ? State.NEUTRAL : state(gpu);
+    Text verdict =
+        Text.of(
+            Objects.equals(build.gpu(), false)
+                ? "report.gpu.cpu-only"
+                : "report.gpu." + ReportView.lowerCase(gpu));
+    return new Link(
+        stack.framework().name(),
+        state,
+        words.get(
+            "report.gap",
+            noted(
+                Objects.requireNonNullElse(build.version(), Text.of("report.version-unknown")),
+                details),
+            verdict));
+  }
+
+  private static State state(Diagnosis.GpuState gpu) {
+    return switch (gpu) {
+      case WORKS -> State.OK;
+      case FAILS -> State.ERROR;
+      case UNKNOWN -> State.UNKNOWN;
+    };
+  }
+
+  private static Text noted(Object main, List<Text> details) {
+    return details.isEmpty() ? Text.literal(main) : Text.of("common.noted", main, details);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.gpudoctor.report;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
+import dev.gpudoctor.model.Json;
+import dev.gpudoctor.model.Snapshot;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+
+/** The JSON report. docs/report.schema.json is its schema. */
+public final class JsonReport {
+  public static final int SCHEMA_VERSION = 1;
+
+  /** Writes the fields of an object. */
+  public interface Fields {
+    void write(JsonGenerator json) throws IOException;
+  }
+
+  private JsonReport() {}
+
+  /** An object with the heading that all our JSON shares. */
+  public static String document(String matrixVersion, Fields fields) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = Json.MAPPER.createGenerator(text).useDefaultPrettyPrinter()) {
+      json.writeStartObject();
+      json.writeNumberField("schemaVersion", SCHEMA_VERSION);
+      json.writeObjectFieldStart("tool");
+      json.writeStringField("version", Product.version());
+      json.writeEndObject();
+      json.writeObjectFieldStart("matrix");
+      json.writeStringField("version", matrixVersion);
+      json.writeEndObject();
+      fields.write(json);
+      json.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text + "\n";
+  }
+
+  /** The report, with a command's own fields before the snapshot. */
+  public static String render(ReportView view, Snapshot snapshot, Redactor redactor, Fields extra) {
+    return document(
+        view.matrixVersion(),
+        json -> {
+          json.writeStringField("verdict", view.verdict());
+          objects(
+              json,
+              "frameworks",
+              view.frameworks(),
+              row ->
+                  out -> {
+                    out.writeStringField("name", row.name());
+                    out.writeStringField("version", row.version());
+                    out.writeStringField("environment", row.environment());
+                    out.writeStringField("gpu", ReportView.lowerCase(row.gpu()));
+                  });
+          objects(json, "findings", view.findings(), entry -> out -> finding(out, entry));
+          strings(json, "notChecked", view.notChecked());
+          extra.write(json);
+          json.writeFieldName("snapshot");
+          Json.MAPPER.writeValue(redacting(json, redactor), snapshot);
+        });
+  }
+
+  private static void finding(JsonGenerator json, ReportView.Entry entry) throws IOException {
+    json.writeStringField("id", entry.id());
+    json.writeStringField("severity", ReportView.lowerCase(entry.severity()));
+    json.writeStringField("subject", entry.subject());
+    json.writeStringField("title", entry.title());
+    strings(
+        json,
+        "evidence",
+        entry.evidence().stream().map(row -> row.label() + ": " + row.text()).toList());
+    strings(json, "causedBy", entry.causedBy());
+    if (entry.confidence() != null) {
+      json.writeObjectFieldStart("fix");
+      json.writeStringField("confidence", ReportView.lowerCase(entry.confidence()));
+      steps(json, entry.steps());
+      if (entry.confirm() != null) {
+        json.writeStringField("confirm", entry.confirm());
+      }
+      json.writeEndObject();
+    }
+  }
+
+  /**
+   * A step with several commands is written once for each, so that a command is always one line.
+   */
+  public static void steps(JsonGenerator json, List<ReportView.Step> steps) throws IOException {
+    json.writeArrayFieldStart("steps");
+    for (ReportView.Step step : steps) {
+      for (int i = 0; i < Math.max(1, step.commands().size()); i++) {
+        json.writeStartObject();
+        json.writeStringField("description", step.description());
+        if (i < step.commands().size()) {
+          json.writeStringField("command", step.commands().get(i));
+        }
+        json.writeEndObject();
+      }
+    }
+    json.writeEndArray();
+  }
+
+  public static <T> void objects(
+      JsonGenerator json, String name, Collection<T> items, Function<T, Fields> fields)
+      throws IOException {
+    json.writeArrayFieldStart(name);
+    for (T item : items) {
+      json.writeStartObject();
+      fields.apply(item).write(json);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  public static void strings(JsonGenerator json, String name, List<String> values)
+      throws IOException {
+    json.writeFieldName(name);
+    json.writeArray(values.toArray(new String[0]), 0, values.size());
+  }
+
+  /**
+   * Every string and every map key of the snapshot passes here, so a new field cannot be forgotten.
+   */
+  private static JsonGenerator redacting(JsonGenerator json, Redactor redactor) {
+    return new JsonGeneratorDelegate(json, false) {
+      @Override
+      public void writeString(String text) throws IOException {
+        super.writeString(redactor.redact(text));
+      }
+
+      @Override
+      public void writeFieldName(String name) throws IOException {
+        super.writeFieldName(redactor.redact(name));
+      }
+    };
+  }
+}

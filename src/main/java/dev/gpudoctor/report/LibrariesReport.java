@@ -1,0 +1,179 @@
+package dev.gpudoctor.report;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.LibraryFault;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.loader.Binding;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.rules.library.LibraryWording;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Each library that a framework needs: the file that wins, why, and the copies that lost. */
+public final class LibrariesReport {
+  private final Analysis analysis;
+  private final List<Stack> stacks;
+  private final Style style;
+  private final Messages words;
+
+  public LibrariesReport(Analysis analysis, List<Stack> stacks, Style style) {
+    this.analysis = analysis;
+    this.stacks = stacks;
+    this.style = style;
+    this.words = style.messages();
+  }
+
+  /** NVIDIA's libraries and any that is at fault; with -v, all. */
+  private List<Binding> shown(Stack stack) {
+    return stack.loading().bindings().stream()
+        .filter(
+            binding ->
+                style.verbose()
+                    || analysis.matrix().libraries().ofFile(binding.name()) != null
+                    || fault(stack, binding) != null)
+        .sorted(Comparator.comparing(Binding::name))
+        .toList();
+  }
+
+  private static @Nullable LibraryFault fault(Stack stack, Binding binding) {
+    return stack.libraryFaults().stream()
+        .filter(fault -> fault.binding().equals(binding))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The copies on the search path that lost, then those where the loader does not look. */
+  private List<Copy> losers(Binding binding) {
+    Map<TargetPath, Copy> copies = new LinkedHashMap<>();
+    Stream.concat(
+            binding.others().stream(),
+            analysis.folders().everywhere(binding.name()::equalsIgnoreCase).stream())
+        .forEach(copy -> copies.putIfAbsent(copy.real(), copy));
+    Copy winner = binding.winner();
+    return copies.values().stream()
+        .filter(copy -> winner == null || !copy.real().equals(winner.real()))
+        .toList();
+  }
+
+  public String text() {
+    StringBuilder out =
+        new StringBuilder(stacks.isEmpty() ? words.get("report.libs.none") + "\n" : "");
+    for (Stack stack : stacks) {
+      out.append(out.isEmpty() ? "" : "\n")
+          .append(
+              style.paint(
+                  Style.Ink.BOLD,
+                  words.get("report.in", stack.label(), stack.environment().prefix())))
+          .append('\n');
+      Columns columns = new Columns();
+      for (Binding binding : shown(stack)) {
+        Copy winner = binding.winner();
+        LibraryFault fault = fault(stack, binding);
+        String name =
+            fault == null
+                ? words.render(binding.name())
+                : style.paint(Style.Ink.RED, words.render(binding.name()));
+        if (winner != null) {
+          String flaw =
+              fault == null ? "" : " " + words.get("report.libs.unfit", LibraryWording.flaw(fault));
+          columns.add(name, version(stack, winner), describe(winner) + flaw);
+        } else {
+          columns.add(
+              name,
+              "",
+              binding.unknown() == null
+                  ? words.get("report.libs.missing")
+                  : words.get("report.libs.unknown", binding.unknown()));
+        }
+        losers(binding)
+            .forEach(
+                copy ->
+                    columns.add(
+                        "  " + words.get("report.libs.unused"),
+                        version(stack, copy),
+                        style.paint(Style.Ink.DIM, describe(copy))));
+      }
+      columns.appendTo(out, "  ");
+      if (!stack.build().usesCuda()) {
+        out.append("  ").append(words.get("report.gpu.cpu-only")).append('\n');
+      }
+      stack
+          .loading()
+          .gaps()
+          .forEach(
+              gap -> out.append("  ").append(words.get("report.libs.unknown", gap)).append('\n'));
+    }
+    return out.toString();
+  }
+
+  private String version(Stack stack, Copy copy) {
+    return Objects.toString(stack.versionOf(copy), "");
+  }
+
+  private String describe(Copy copy) {
+    Text why = Wording.source(copy.source());
+    return words.get(
+        "common.noted",
+        copy.path(),
+        copy.isSound() ? why : List.of(why, LibraryWording.defect(copy)));
+  }
+
+  public String json() {
+    return JsonReport.document(
+        analysis.matrix().index().version(),
+        json ->
+            JsonReport.objects(
+                json,
+                "frameworks",
+                stacks,
+                stack ->
+                    out -> {
+                      out.writeStringField("name", stack.framework().name());
+                      out.writeStringField(
+                          "version", Objects.toString(stack.build().version(), null));
+                      out.writeStringField(
+                          "environment", words.render(stack.environment().prefix()));
+                      JsonReport.objects(
+                          out, "libraries", shown(stack), binding -> library(stack, binding));
+                    }));
+  }
+
+  private JsonReport.Fields library(Stack stack, Binding binding) {
+    return json -> {
+      json.writeStringField("name", words.render(binding.name()));
+      json.writeStringField("need", ReportView.lowerCase(binding.need()));
+      json.writeStringField(
+          "state",
+          binding.unknown() != null
+              ? "unknown"
+              : binding.winner() == null
+                  ? "missing"
+                  : fault(stack, binding) != null ? "unfit" : "ok");
+      copy(stack, binding.winner()).write(json);
+      JsonReport.objects(json, "others", losers(binding), other -> copy(stack, other));
+    };
+  }
+
+  private JsonReport.Fields copy(Stack stack, @Nullable Copy copy) {
+    return json -> {
+      json.writeStringField("path", copy == null ? null : words.render(copy.path()));
+      json.writeStringField("realPath", copy == null ? null : words.render(copy.real()));
+      json.writeStringField(
+          "version", copy == null ? null : Objects.toString(stack.versionOf(copy), null));
+      json.writeStringField(
+          "via",
+          copy == null
+              ? null
+              : Objects.requireNonNullElse(
+                  copy.source().variable(), ReportView.lowerCase(copy.source().via())));
+    };
+  }
+}

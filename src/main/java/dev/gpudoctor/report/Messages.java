@@ -1,0 +1,120 @@
+package dev.gpudoctor.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.model.Text;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts texts into a language. A key's first part names its bundle in {@code messages/}, which is
+ * read on first use. {@code {0}} stands for an argument; no other character is special.
+ */
+public final class Messages {
+  public static final String ENGLISH = "en";
+  private static final Map<String, Properties> BUNDLES = new ConcurrentHashMap<>();
+
+  private final String language;
+  private final UnaryOperator<String> valueFilter;
+
+  public Messages(String language) {
+    this(language, UnaryOperator.identity());
+  }
+
+  private Messages(String language, UnaryOperator<String> valueFilter) {
+    this.language = language;
+    this.valueFilter = valueFilter;
+  }
+
+  /** The same language, with every argument redacted. */
+  public Messages through(Redactor redactor) {
+    return new Messages(language, redactor::redact);
+  }
+
+  public String get(String key, @Nullable Object... arguments) {
+    return render(Text.of(key, arguments));
+  }
+
+  /**
+   * Renders a text, a list or a value. Values come from the examined machine, so their control
+   * codes are defused.
+   */
+  public String render(Object value) {
+    if (value instanceof Collection<?> items) {
+      List<String> parts = new ArrayList<>();
+      for (Object item : items) {
+        parts.add(render(item));
+      }
+      return String.join(", ", parts);
+    }
+    if (!(value instanceof Text text)) {
+      return valueFilter.apply(visible(value.toString()));
+    }
+    String template = template(text.key());
+    StringBuilder out = new StringBuilder();
+    for (int i = 0; i < template.length(); i++) {
+      if (template.charAt(i) == '{'
+          && i + 2 < template.length()
+          && template.charAt(i + 2) == '}'
+          && Character.isDigit(template.charAt(i + 1))) {
+        out.append(render(text.arguments().get(template.charAt(i + 1) - '0')));
+        i += 2;
+      } else {
+        out.append(template.charAt(i));
+      }
+    }
+    return out.toString();
+  }
+
+  private String template(String key) {
+    return requireNonNull(bundle(key.substring(0, key.indexOf('.'))).getProperty(key), key);
+  }
+
+  public Properties bundle(String name) {
+    return BUNDLES.computeIfAbsent(name + "_" + language, Messages::load);
+  }
+
+  private static Properties load(String file) {
+    Properties bundle = new Properties();
+    try (Reader in =
+        new InputStreamReader(
+            requireNonNull(
+                Messages.class.getResourceAsStream("/messages/" + file + ".properties"), file),
+            UTF_8)) {
+      bundle.load(in);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bundle;
+  }
+
+  /** Control and direction codes, which could rewrite a terminal. */
+  static boolean isControl(char c) {
+    return Character.isISOControl(c)
+        || (c >= '\u202a' && c <= '\u202e')
+        || (c >= '\u2066' && c <= '\u2069')
+        || c == '\u2028'
+        || c == '\u2029';
+  }
+
+  private static String visible(String value) {
+    StringBuilder out = new StringBuilder(value.length());
+    for (int i = 0; i < value.length(); i++) {
+      char c = value.charAt(i);
+      out.append(isControl(c) ? "\\u" + HexFormat.of().toHexDigits(c) : String.valueOf(c));
+    }
+    return out.toString();
+  }
+}

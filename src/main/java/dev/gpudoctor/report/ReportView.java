@@ -1,0 +1,130 @@
+package dev.gpudoctor.report;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Fix;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.Severity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The one view of a diagnosis, in words, that every format renders. */
+public record ReportView(
+    String system,
+    String matrixVersion,
+    String verdict,
+    List<Link> chain,
+    List<FrameworkRow> frameworks,
+    List<Entry> findings,
+    List<String> notChecked) {
+
+  /** How a link of the chain stands. */
+  public enum State {
+    OK,
+    WARNING,
+    ERROR,
+    UNKNOWN,
+    NEUTRAL
+  }
+
+  /** A row of the chain from the GPU to a framework. */
+  public record Link(String layer, State state, String text) {}
+
+  /** A framework's verdict, as the JSON report gives it. */
+  public record FrameworkRow(
+      String name,
+      @Nullable String version,
+      @Nullable String environment,
+      Diagnosis.GpuState gpu) {}
+
+  /** A labelled row of evidence. */
+  public record Row(String label, String text) {}
+
+  /** A step of a fix, with its lines for the shell. */
+  public record Step(String description, List<String> commands) {}
+
+  /** A finding. It has no confidence where it has no fix. */
+  public record Entry(
+      String id,
+      Severity severity,
+      String subject,
+      String title,
+      List<Row> evidence,
+      List<String> causedBy,
+      Fix.@Nullable Confidence confidence,
+      List<Step> steps,
+      @Nullable String confirm) {}
+
+  public static ReportView of(Analysis analysis, Diagnosis diagnosis, Style style) {
+    Messages words = style.messages();
+    Machine machine = analysis.snapshot().machine();
+    List<FrameworkRow> frameworks = new ArrayList<>();
+    for (Diagnosis.Verdict verdict : diagnosis.frameworks()) {
+      frameworks.add(
+          new FrameworkRow(
+              verdict.name(),
+              verdict.version() == null ? null : verdict.version().toString(),
+              verdict.environment() == null ? null : words.render(verdict.environment()),
+              verdict.gpu()));
+    }
+    return new ReportView(
+        words.render(Objects.requireNonNullElse(machine.name(), lowerCase(machine.os())))
+            + ", "
+            + words.render(machine.architecture()),
+        words.render(analysis.matrix().index().version()),
+        diagnosis.reaches(Severity.ERROR)
+            ? "error"
+            : diagnosis.reaches(Severity.WARNING) ? "warning" : "ok",
+        new Chain(analysis, diagnosis, words).links(),
+        frameworks,
+        diagnosis.findings().stream().map(finding -> entry(finding, machine, style)).toList(),
+        diagnosis.notChecked().stream()
+            .map(gap -> words.get("report.gap", gap.what(), gap.reason()))
+            .distinct()
+            .toList());
+  }
+
+  private static Entry entry(Finding finding, Machine machine, Style style) {
+    Messages words = style.messages();
+    Fix fix = finding.fix();
+    return new Entry(
+        finding.id(),
+        finding.severity(),
+        words.render(finding.subject()),
+        words.render(finding.title()),
+        finding.evidence().stream()
+            .map(
+                row ->
+                    new Row(
+                        words.get(row.label().contains(".") ? row.label() : "label." + row.label()),
+                        words.render(row.text())))
+            .toList(),
+        finding.causedBy(),
+        fix == null ? null : fix.confidence(),
+        fix == null ? List.of() : steps(fix.steps(), machine, style),
+        fix == null || fix.confirm() == null
+            ? null
+            : style.shell().line(fix.confirm(), machine, style.redactor()));
+  }
+
+  public static List<Step> steps(List<Fix.Step> steps, Machine machine, Style style) {
+    return steps.stream()
+        .map(
+            step ->
+                new Step(
+                    style.messages().render(step.description()),
+                    step.commands().stream()
+                        .map(command -> style.shell().line(command, machine, style.redactor()))
+                        .toList()))
+        .toList();
+  }
+
+  /** A constant as the contract spells it. */
+  public static String lowerCase(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}
