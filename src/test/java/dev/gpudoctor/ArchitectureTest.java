@@ -1,0 +1,76 @@
+package dev.gpudoctor;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.gpudoctor");
+
+  /** The empty name is the root package. */
+  private static final List<String> LAYERS =
+      List.of(
+          "model",
+          "matrix",
+          "binary",
+          "host",
+          "probe",
+          "analysis",
+          "rules",
+          "fix",
+          "apply",
+          "explain",
+          "verify",
+          "report",
+          "",
+          "cli");
+
+  private static String pattern(String layer) {
+    return layer.isEmpty() ? "dev.gpudoctor" : "dev.gpudoctor." + layer + "..";
+  }
+
+  @Test
+  void eachPackageImportsOnlyFromThoseAboveIt() {
+    String[] patterns = LAYERS.stream().map(ArchitectureTest::pattern).toArray(String[]::new);
+    for (int i = 0; i < patterns.length - 1; i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(patterns[i])
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(Arrays.copyOfRange(patterns, i + 1, patterns.length))
+          .allowEmptyShould(true)
+          .check(SOURCE);
+    }
+    noClasses().should().resideOutsideOfPackages(patterns).check(SOURCE);
+  }
+
+  @Test
+  void judgingDoesNoInputOrOutput() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(pattern("analysis"), pattern("rules"), pattern("fix"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            pattern("host"), pattern("probe"), "java.io..", "java.nio.file..", "java.net..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void nothingOpensAConnection() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("java\\.net\\.(.*Socket|URL|http\\.).*")
+        .check(SOURCE);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.gpudoctor.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A JSON report, with the questions that tests ask of it. */
+public record Report(JsonNode json) {
+  private List<JsonNode> findings(String severity) {
+    List<JsonNode> found = new ArrayList<>();
+    json.path("findings").forEach(found::add);
+    found.removeIf(
+        finding ->
+            !finding.path("severity").asText().equals(severity)
+                || !finding.path("causedBy").isEmpty());
+    return found;
+  }
+
+  private List<String> ids(String severity) {
+    return findings(severity).stream().map(finding -> finding.path("id").asText()).toList();
+  }
+
+  /** The ids of the errors that are causes. */
+  public List<String> errors() {
+    return ids("error");
+  }
+
+  public List<String> warnings() {
+    return ids("warning");
+  }
+
+  public List<String> notes() {
+    return ids("note");
+  }
+
+  public String gpu(String framework) {
+    for (JsonNode row : json.path("frameworks")) {
+      if (row.path("name").asText().equals(framework)) {
+        return row.path("gpu").asText();
+      }
+    }
+    throw new AssertionError(framework + " is not in " + json.path("frameworks"));
+  }
+
+  /** The first finding, as JSON text. */
+  public String first() {
+    return json.path("findings").path(0).toString();
+  }
+
+  /** The commands of the first finding's fix. */
+  public List<String> commands() {
+    return json.path("findings").path(0).path("fix").path("steps").findValuesAsText("command");
+  }
+
+  public String confidence() {
+    return json.path("findings").path(0).path("fix").path("confidence").asText();
+  }
+
+  public String notChecked() {
+    return json.path("notChecked").toString();
+  }
+
+  /** Asserts that this is the one error. */
+  public Report hasOnlyError(String id) {
+    assertThat(errors()).as(json.findValuesAsText("title") + notChecked()).containsExactly(id);
+    return this;
+  }
+
+  /** Asserts that there is no error and no warning, and that every framework works. */
+  public Report isQuiet() {
+    assertThat(json.path("verdict").asText())
+        .as(json.findValuesAsText("title").toString())
+        .isEqualTo("ok");
+    assertThat(json.path("frameworks").findValuesAsText("gpu"))
+        .as(notChecked())
+        .allMatch("works"::equals);
+    return this;
+  }
+}
