@@ -63,6 +63,18 @@ public final class Devices {
     return visible == null || visible.isEmpty() ? all : visible;
   }
 
+  /** The cards on the PCI bus that the driver leaves out while it serves others. */
+  public List<Gpu> undriven() {
+    return analysis.snapshot().driver().pci().orElse(List.of()).stream()
+        .filter(device -> device.boundDriver() == null)
+        .filter(
+            device ->
+                all.stream()
+                    .allMatch(gpu -> gpu.busId() != null && !device.address().equals(gpu.busId())))
+        .map(device -> analysis.matrix().gpus().byPciId(device.id()))
+        .toList();
+  }
+
   private Gpu complete(Gpu gpu, List<List<Gpu>> sources, int count) {
     Gpu whole = gpu;
     for (List<Gpu> source : sources) {

@@ -55,7 +55,8 @@ final class DriverNotRunning implements Rule {
         result != null
             && !List.of(0, 34, 100, 101).contains(result)
             && analysis.devices().all().isEmpty();
-    return !driver.isRunning()
+    return analysis.snapshot().os() == Os.LINUX
+        && !driver.isRunning()
         && !refusal
         && !DriverVersionMismatch.isReported(analysis)
         && !analysis.snapshot().isDescribed();

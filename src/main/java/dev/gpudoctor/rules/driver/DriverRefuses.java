@@ -8,6 +8,7 @@ import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Unchecked;
@@ -29,6 +30,7 @@ final class DriverRefuses implements Rule {
     DriverState driver = analysis.driver();
     if (DriverNotRunning.id(analysis) != null
         || DriverVersionMismatch.isReported(analysis)
+        || (analysis.snapshot().os() != Os.LINUX && !driver.isRunning())
         || analysis.snapshot().isDescribed()) {
       return List.of();
     }

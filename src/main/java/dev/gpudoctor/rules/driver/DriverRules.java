@@ -13,6 +13,7 @@ public final class DriverRules {
         new DriverLibraryUnusable(),
         new DriverVersionMismatch(),
         new DriverRefuses(),
+        new DriverUnfit(),
         new DriverTooOld());
   }
 }

@@ -8,6 +8,6 @@ public final class ToolkitRules {
   private ToolkitRules() {}
 
   public static List<Rule> all() {
-    return List.of(new CompilerUnsupported(), new StaleCudnnHeader());
+    return List.of(new CompilerUnsupported(), new GpuNotTargeted(), new StaleCudnnHeader());
   }
 }

@@ -1,0 +1,64 @@
+package dev.gpudoctor.rules.driver;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.matrix.Rows;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The driver's branch has dropped a GPU, or is older than it. */
+final class DriverUnfit implements Rule {
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    boolean described = analysis.snapshot().isDescribed();
+    List<Gpu> gpus = described ? analysis.devices().all() : analysis.devices().undriven();
+    for (Gpu gpu : gpus) {
+      // Beside a GPU that works, one that the driver passes over stops nothing.
+      Finding.Builder finding =
+          inspect(analysis, gpu, described ? Severity.ERROR : Severity.WARNING);
+      if (finding != null) {
+        return List.of(
+            finding
+                .evidence("gpu", Wording.gpu(gpu))
+                .affects(described ? analysis.everyStack() : List.of())
+                .build());
+      }
+    }
+    return List.of();
+  }
+
+  /** Null where the driver serves the GPU, or that is not known. */
+  static Finding.@Nullable Builder inspect(Analysis analysis, Gpu gpu, Severity severity) {
+    Version version = analysis.driver().version();
+    Version capability = gpu.capability();
+    if (version == null || capability == null) {
+      return null;
+    }
+    List<Rows.Branch> branches = analysis.matrix().branches();
+    Rows.Branch newest = branches.get(branches.size() - 1);
+    // What a branch has dropped, no later one takes up again.
+    Rows.Branch branch =
+        version.major() > newest.last() ? newest : analysis.matrix().branch(version);
+    if (branch != null && capability.isBelow(branch.minCapability())) {
+      return Finding.of(
+              "driver-drops-gpu", severity, "driver", Text.of("driver.drops", version, gpu.name()))
+          .evidence("supports", Text.of("driver.drops.range", branch.minCapability()))
+          .remedy(new Action.InstallDriver(0));
+    }
+    int first = analysis.matrix().firstBranchFor(capability);
+    if (version.major() < first) {
+      return Finding.of(
+              "driver-too-old", severity, "driver", Text.of("driver.predates", version, gpu.name()))
+          .evidence("needs", Text.of("driver.at-least", first))
+          .remedy(new Action.InstallDriver(first));
+    }
+    return null;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.gpudoctor.rules.toolkit;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.model.Version;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/** The advice to work with another toolkit. */
+final class ToolkitChoice {
+  private ToolkitChoice() {}
+
+  /** The newest installed toolkit that fits, else the release to install. */
+  static Action switchTo(Analysis analysis, Predicate<Version> fits, Version toInstall) {
+    for (Version release :
+        analysis.snapshot().toolkits().stream()
+            .filter(toolkit -> !toolkit.nvcc().isAbsent())
+            .map(Toolkit::release)
+            .filter(Objects::nonNull)
+            .sorted(Comparator.reverseOrder())
+            .toList()) {
+      if (fits.test(release)) {
+        return Action.Advice.of(
+            Text.of("toolkit.switch", release), Command.run("gpudoctor", "use", release));
+      }
+    }
+    return Action.Advice.of(Text.of("toolkit.install", toInstall.first(2)));
+  }
+}
