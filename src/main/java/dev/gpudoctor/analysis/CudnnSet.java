@@ -7,6 +7,7 @@ import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.ProcessImage;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.LoadStep.Need;
+import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Rows;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Version;
@@ -31,6 +32,15 @@ public record CudnnSet(
     @Nullable Version version,
     @Nullable Version cuda,
     boolean findsOwnCublas) {
+
+  /** Builds from this release on differ in what they need, so only their imports can tell. */
+  private static final Version NEEDS_VARY_FROM = Version.of(8, 9);
+
+  /** The DLLs that every Windows build of this release loads and none brings along. */
+  public static List<String> windowsNeeds(Matrix matrix, @Nullable Version version) {
+    Rows.Cudnn row = version == null || version.length() < 2 ? null : matrix.cudnn(version, null);
+    return row == null || row.release().isAtLeast(NEEDS_VARY_FROM) ? List.of() : row.windowsNeeds();
+  }
 
   static @Nullable CudnnSet open(Analysis analysis, Stack stack, ProcessImage process) {
     Binding front = frontOf(process);

@@ -46,7 +46,7 @@ public final class Loading {
               .map(Text::literal);
       gaps.add(
           unknown.orElse(Text.of("library.gap.interpreter", stack.environment().executable())));
-    } else if (stack.build().usesCuda()) {
+    } else if (stack.build().usesCuda() && !isWishForNoBuild()) {
       for (LoadStep step : stack.framework().loading()) {
         // A described build needs the same libraries on every system, and the Linux steps list
         // them.
@@ -86,6 +86,11 @@ public final class Loading {
       }
     }
     return found;
+  }
+
+  private boolean isWishForNoBuild() {
+    return stack.installation().described() != null
+        && stack.framework().lacksGpuOn(os, stack.build().version());
   }
 
   private void play(LoadStep step) {

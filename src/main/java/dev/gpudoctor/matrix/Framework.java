@@ -99,6 +99,35 @@ public record Framework(
       @Nullable Version from, @Nullable Version below, String variable, Pattern disables)
       implements Ranged {}
 
+  /** The last GPU build for a system; null where there has been none. */
+  public @Nullable Release lastGpuRelease(Os os) {
+    Release last = null;
+    for (Release row : releases) {
+      if (row.os() == os.builds()
+          && row.gpu()
+          && (last == null || row.version().isAtLeast(last.version()))) {
+        last = row;
+      }
+    }
+    return last;
+  }
+
+  /**
+   * Whether GPU builds for the system never existed, or had ended by this version. A version that
+   * is merely newer than the matrix has not lost them.
+   */
+  public boolean lacksGpuOn(Os os, @Nullable Version version) {
+    Release last = lastGpuRelease(os);
+    return last == null
+        || (version != null
+            && releases.stream()
+                .anyMatch(
+                    row ->
+                        row.os() == os.builds()
+                            && last.version().isBelow(row.version())
+                            && (version.isAtLeast(row.version()) || version.isIn(row.version()))));
+  }
+
   /** The builds of a version for a system, in the file's order. */
   public List<Release> releasesOf(Version version, Os os) {
     List<Release> found = new ArrayList<>();

@@ -1,0 +1,35 @@
+package dev.gpudoctor.rules.windows;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.CudnnInventory;
+import dev.gpudoctor.analysis.CudnnSet;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.rules.Rule;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A described cuDNN needs a DLL that NVIDIA does not ship with it. A description cannot say whether
+ * that one is installed; on a real machine the library rules look for it.
+ */
+final class CudnnNeeds implements Rule {
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    List<Finding> findings = new ArrayList<>();
+    for (CudnnInventory.Install install :
+        analysis.snapshot().isDescribed()
+            ? CudnnInventory.of(analysis)
+            : List.<CudnnInventory.Install>of()) {
+      for (String name : CudnnSet.windowsNeeds(analysis.matrix(), install.version())) {
+        findings.add(
+            Finding.warning(
+                    "library-missing", name, Text.of("windows.needs", install.version(), name))
+                .remedy(Action.Advice.of(Text.of("library.zlib.fix")))
+                .build());
+      }
+    }
+    return findings;
+  }
+}

@@ -1,0 +1,70 @@
+package dev.gpudoctor.rules.windows;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.List;
+
+/** The framework has no GPU build for native Windows at this version. */
+final class WindowsGpuUnsupported implements Rule {
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    return analysis.stacks().stream()
+        .filter(stack -> stack.framework().lacksGpuOn(Os.WINDOWS, stack.build().version()))
+        // A build of the user's own that has CUDA in it outranks the matrix.
+        .filter(stack -> stack.installation().described() != null || !stack.build().usesCuda())
+        .map(stack -> describe(analysis, stack))
+        .toList();
+  }
+
+  private static Finding describe(Analysis analysis, Stack stack) {
+    Framework framework = stack.framework();
+    Release last = framework.lastGpuRelease(Os.WINDOWS);
+    boolean chosen =
+        framework.cpuByName() != null
+            && framework.cpuByName().matcher(stack.distributionName()).matches();
+    boolean gpuPresent =
+        !analysis.devices().all().isEmpty()
+            || analysis.driver().isRunning()
+            || analysis.snapshot().isDescribed();
+    Finding.Builder finding =
+        Finding.of(
+                "windows-gpu-unsupported",
+                chosen || !gpuPresent ? Severity.NOTE : Severity.ERROR,
+                framework.name(),
+                Text.of("windows.unsupported", stack.label()))
+            .evidence("in", Wording.place(stack))
+            .evidence(
+                last == null ? "windows.label.route" : "windows.label.either",
+                Text.of("windows.unsupported.wsl", framework.title()))
+            .affects(stack.key());
+    if (last != null) {
+      finding
+          .evidence(
+              "windows.label.or",
+              Text.of(
+                  "windows.unsupported.last",
+                  framework.name(),
+                  last.version(),
+                  last.python(),
+                  last.cuda(),
+                  last.cudnn()))
+          .remedy(new Action.ReplaceFramework(stack.key()));
+    }
+    return finding
+        .remedy(
+            Action.Advice.of(
+                Text.of("windows.unsupported.fix", framework.title()),
+                Command.asRoot("wsl", "--install")))
+        .build();
+  }
+}
