@@ -21,7 +21,8 @@ final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Doctor.Result result =
-        Doctor.diagnose(machine.snapshot(session, output::matrix, true), output.matrix());
+        gate.apply(
+            Doctor.diagnose(machine.snapshot(session, output::matrix, true), output.matrix()));
     output.report(session, result, json -> {});
     return gate.exitCode(result.diagnosis());
   }

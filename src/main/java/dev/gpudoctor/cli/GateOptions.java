@@ -1,10 +1,18 @@
 package dev.gpudoctor.cli;
 
+import dev.gpudoctor.Doctor;
 import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.rules.gate.Gate;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that turn findings into an exit code. */
+/** The options, and the project's file, that turn findings into an exit code. */
 final class GateOptions {
   /** The least severity that fails. */
   enum Threshold {
@@ -13,13 +21,57 @@ final class GateOptions {
     NEVER
   }
 
+  @Option(names = "--require", paramLabel = "NEED")
+  private List<String> needs = new ArrayList<>();
+
+  @Option(names = "--ignore", paramLabel = "ID", split = ",")
+  private List<String> waivers = new ArrayList<>();
+
   @Option(names = "--fail-on", paramLabel = "LEVEL")
-  private Threshold failOn = Threshold.ERROR;
+  private @Nullable Threshold failOn;
+
+  @Option(names = "--config", paramLabel = "FILE")
+  private @Nullable Path configFile;
+
+  @Option(names = "--no-config")
+  private boolean noConfig;
+
+  private boolean applied;
+
+  /**
+   * The result under {@code --require}, {@code --ignore} and the project's file. Call it before
+   * reporting.
+   */
+  Doctor.Result apply(Doctor.Result result) {
+    applied = true;
+    if (noConfig && configFile != null) {
+      throw new InputException(Text.of("input.exclusive", "--config", "--no-config"));
+    }
+    ConfigFile config =
+        configFile != null
+            ? ConfigFile.read(configFile)
+            : noConfig ? null : ConfigFile.find(Path.of("").toAbsolutePath());
+    if (config == null && needs.isEmpty() && waivers.isEmpty()) {
+      return result;
+    }
+    Gate gate = new Gate(result.analysis());
+    if (config != null) {
+      gate.add(config.file().toString(), config.require(), config.ignore());
+      failOn = failOn == null ? config.failOn() : failOn;
+    }
+    gate.add(null, needs, waivers);
+    return new Doctor.Result(result.analysis(), gate.apply(result.diagnosis()));
+  }
+
+  Severity leastFailing() {
+    return failOn == Threshold.WARNING ? Severity.WARNING : Severity.ERROR;
+  }
 
   int exitCode(Diagnosis diagnosis) {
-    boolean fails =
-        failOn != Threshold.NEVER
-            && diagnosis.reaches(failOn == Threshold.ERROR ? Severity.ERROR : Severity.WARNING);
+    if (!applied && (!needs.isEmpty() || !waivers.isEmpty() || configFile != null)) {
+      throw new InputException(Text.of("input.no-gate"));
+    }
+    boolean fails = failOn != Threshold.NEVER && diagnosis.reaches(leastFailing());
     return fails ? Main.FINDINGS : 0;
   }
 }

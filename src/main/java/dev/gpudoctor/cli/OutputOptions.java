@@ -3,25 +3,39 @@ package dev.gpudoctor.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.Doctor;
+import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.host.AtomicFile;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.GithubReport;
+import dev.gpudoctor.report.HtmlReport;
 import dev.gpudoctor.report.JsonReport;
+import dev.gpudoctor.report.JunitReport;
+import dev.gpudoctor.report.MarkdownReport;
+import dev.gpudoctor.report.Markup;
 import dev.gpudoctor.report.Messages;
+import dev.gpudoctor.report.PrometheusReport;
 import dev.gpudoctor.report.Redactor;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.Shell;
 import dev.gpudoctor.report.Style;
 import dev.gpudoctor.report.TextReport;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -29,11 +43,37 @@ import picocli.CommandLine.Option;
  * The options that every command has: the data to judge by, and the form and place of the result.
  */
 final class OutputOptions {
-  /** The forms of a result. */
+  /** The forms of a result, with the file ending that implies each. */
   enum Format {
-    TEXT,
-    JSON
+    TEXT(".txt"),
+    JSON(".json"),
+    MARKDOWN(".md"),
+    HTML(".html"),
+    JUNIT(".xml"),
+    GITHUB(null),
+    PROMETHEUS(".prom");
+
+    private final @Nullable String ending;
+
+    Format(@Nullable String ending) {
+      this.ending = ending;
+    }
+
+    static @Nullable Format impliedBy(String file) {
+      for (Format format : values()) {
+        if (format.ending != null && file.toLowerCase(Locale.ROOT).endsWith(format.ending)) {
+          return format;
+        }
+      }
+      return null;
+    }
   }
+
+  /** With no file, standard output. */
+  private record Destination(Format format, @Nullable Path file) {}
+
+  private static final List<String> DIAGNOSING = List.of("check", "compat", "verify", "explain");
+  private static final List<Format> BASIC = List.of(Format.TEXT, Format.JSON);
 
   @Option(names = "--format", paramLabel = "FORMAT")
   private @Nullable Format format;
@@ -45,6 +85,9 @@ final class OutputOptions {
       names = {"-o", "--output"},
       paramLabel = "FILE")
   private @Nullable Path file;
+
+  @Option(names = "--also", paramLabel = "[FORMAT=]FILE")
+  private List<String> also = new ArrayList<>();
 
   @Option(names = "--no-redact")
   private boolean keepNames;
@@ -61,12 +104,66 @@ final class OutputOptions {
   boolean help;
 
   private @Nullable Matrix matrix;
+  private String command = "";
+  private Supplier<Severity> failing = () -> Severity.ERROR;
+  private Messages messages = new Messages(Messages.ENGLISH);
+  private final List<Destination> pending = new ArrayList<>();
+
+  /** Called before the command runs, so that a refusal costs nothing. */
+  void start(String name, Session session, Supplier<Severity> leastFailing) {
+    failing = leastFailing;
+    command = name;
+    messages = session.messages();
+    if (json && format != null && format != Format.JSON) {
+      throw new InputException(
+          Text.of("input.exclusive", "--json", "--format " + ReportView.lowerCase(format)));
+    }
+    also.forEach(typed -> pending.add(destination(typed)));
+    if (!DIAGNOSING.contains(name)) {
+      requireBasicFormat();
+      finish();
+    }
+  }
+
+  /** Refuses the files that the command has no way to write. */
+  void finish() {
+    if (!pending.isEmpty()) {
+      throw new InputException(Text.of("input.no-second-format", command));
+    }
+  }
+
+  private void requireBasicFormat() {
+    if (!BASIC.contains(format())) {
+      throw new InputException(
+          Text.of("input.format-unsupported", command, ReportView.lowerCase(format())));
+    }
+  }
+
+  private static Destination destination(String typed) {
+    Format chosen = Format.impliedBy(typed);
+    String name = typed;
+    for (Format each : Format.values()) {
+      String prefix = ReportView.lowerCase(each) + "=";
+      if (typed.startsWith(prefix)) {
+        chosen = each;
+        name = typed.substring(prefix.length());
+      }
+    }
+    if (chosen == null || name.isEmpty()) {
+      throw new InputException(Text.of("input.also", typed));
+    }
+    try {
+      return new Destination(chosen, Path.of(name));
+    } catch (InvalidPathException e) {
+      throw new InputException(Text.of("input.bad-value", "--also", typed));
+    }
+  }
 
   Format format() {
-    if (format != null) {
-      return json ? Format.JSON : format;
+    if (json || format != null) {
+      return format == null ? Format.JSON : format;
     }
-    return json || String.valueOf(file).endsWith(".json") ? Format.JSON : Format.TEXT;
+    return Objects.requireNonNullElse(Format.impliedBy(String.valueOf(file)), Format.TEXT);
   }
 
   @Nullable Path file() {
@@ -81,23 +178,21 @@ final class OutputOptions {
   }
 
   Messages messages() {
-    return new Messages(Messages.ENGLISH);
+    return messages;
+  }
+
+  Style style(Session session, Snapshot snapshot) {
+    return style(session, snapshot, new Destination(format(), file));
   }
 
   /** Only text on standard output keeps the user's names: everything else tends to be passed on. */
-  Style style(Session session, Snapshot snapshot) {
-    boolean onScreen = format() == Format.TEXT && file == null;
+  private Style style(Session session, Snapshot snapshot, Destination destination) {
+    boolean onScreen = destination.format() == Format.TEXT && destination.file() == null;
     Map<String, String> variables = session.variables();
-    List<String> accounts =
-        Stream.of(
-                variables.get("USER"),
-                variables.get("LOGNAME"),
-                variables.get("USERNAME"),
-                variables.get("SUDO_USER"),
-                System.getProperty("user.name"))
-            .filter(Objects::nonNull)
-            .toList();
-    Redactor redactor = new Redactor(snapshot, accounts, !keepNames && !onScreen);
+    Redactor redactor =
+        keepNames || onScreen
+            ? new Redactor(snapshot, List.of(), false)
+            : Identities.redactor(session, snapshot);
     boolean colour =
         onScreen
             && session.terminal()
@@ -108,34 +203,96 @@ final class OutputOptions {
             && snapshot.os() != Os.WINDOWS
             && variables.getOrDefault("SHELL", "").endsWith("/fish");
     return new Style(
-        messages().through(redactor),
+        messages.through(redactor),
         redactor,
         fish ? Shell.FISH : Shell.usualOn(snapshot.os()),
         verbose,
         colour);
   }
 
-  /** Writes a diagnosis in the chosen format. */
+  /** Writes a diagnosis in each chosen format. */
   void report(Session session, Doctor.Result result, JsonReport.Fields extra) {
-    Snapshot snapshot = result.analysis().snapshot();
-    Style style = style(session, snapshot);
-    ReportView view = ReportView.of(result.analysis(), result.diagnosis(), style);
-    write(
+    report(
         session,
-        format() == Format.JSON
-            ? JsonReport.render(view, snapshot, style.redactor(), extra)
-            : new TextReport(style).render(view));
+        result,
+        extra,
+        style ->
+            new TextReport(style)
+                .render(ReportView.of(result.analysis(), result.diagnosis(), style)));
   }
 
+  /** The same, for a command with a text form of its own. */
+  void report(
+      Session session,
+      Doctor.Result result,
+      JsonReport.Fields extra,
+      Function<Style, String> text) {
+    pending.add(0, new Destination(format(), file));
+    Analysis analysis = result.analysis();
+    while (!pending.isEmpty()) {
+      Destination destination = pending.remove(0);
+      Style style = style(session, analysis.snapshot(), destination);
+      Supplier<ReportView> view = () -> ReportView.of(analysis, result.diagnosis(), style);
+      deliver(
+          session,
+          destination,
+          switch (destination.format()) {
+            case TEXT -> text.apply(style);
+            case JSON ->
+                JsonReport.render(view.get(), analysis.snapshot(), style.redactor(), extra);
+            case MARKDOWN -> MarkdownReport.render(view.get(), style);
+            case HTML -> new HtmlReport(style).render(view.get(), analysis);
+            case JUNIT -> JunitReport.render(view.get(), style, failing.get());
+            case GITHUB -> GithubReport.render(view.get(), style);
+            case PROMETHEUS -> PrometheusReport.render(view.get(), analysis);
+          });
+      String summary = session.variables().getOrDefault("GITHUB_STEP_SUMMARY", "");
+      if (destination.format() == Format.GITHUB && !summary.isEmpty()) {
+        append(session, Path.of(summary), MarkdownReport.render(view.get(), style));
+      }
+    }
+  }
+
+  /** The annotations and the exit code matter more than the summary, so a failure is only told. */
+  private static void append(Session session, Path summary, String markdown) {
+    try {
+      Files.writeString(
+          summary, "\n" + markdown, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    } catch (IOException e) {
+      session.complain(Text.of("input.unwritable", summary, AtomicFile.reason(e)));
+    }
+  }
+
+  /** Writes a result that the command has rendered itself, as text or JSON. */
   void write(Session session, String result) {
-    if (file == null) {
-      session.out().print(result);
+    requireBasicFormat();
+    deliver(session, new Destination(format(), file), result);
+  }
+
+  private static void deliver(Session session, Destination destination, String result) {
+    Path target = destination.file();
+    if (target == null || target.toString().equals("-")) {
+      session
+          .out()
+          .print(session.charset().equals(UTF_8) ? result : portable(destination.format(), result));
       return;
     }
     try {
-      AtomicFile.write(file, result.getBytes(UTF_8));
+      AtomicFile.write(target, result.getBytes(UTF_8));
     } catch (IOException e) {
-      throw new InputException(Text.of("input.unwritable", file, AtomicFile.reason(e)));
+      throw new InputException(Text.of("input.unwritable", target, AtomicFile.reason(e)));
     }
+  }
+
+  /**
+   * Formats that are read as UTF-8 go through any other console as ASCII, so that a redirect cannot
+   * spoil them.
+   */
+  private static String portable(Format format, String result) {
+    return switch (format) {
+      case JSON -> JsonReport.escaping(result, c -> true);
+      case HTML, JUNIT -> Markup.ascii(result);
+      default -> result;
+    };
   }
 }

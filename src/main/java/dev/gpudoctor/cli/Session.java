@@ -1,9 +1,15 @@
 package dev.gpudoctor.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Messages;
+import dev.gpudoctor.report.Secrets;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -11,6 +17,7 @@ import java.util.function.Function;
  * What a command runs in: its streams, the user's variables, and the machine to examine.
  *
  * @param terminal whether a person is reading standard output
+ * @param charset that of the two writers
  */
 public record Session(
     InputStream in,
@@ -18,4 +25,30 @@ public record Session(
     PrintWriter err,
     boolean terminal,
     Map<String, String> variables,
-    Function<Deadline, Host> host) {}
+    Function<Deadline, Host> host,
+    Charset charset,
+    String language) {
+
+  public Session(
+      InputStream in,
+      PrintWriter out,
+      PrintWriter err,
+      boolean terminal,
+      Map<String, String> variables,
+      Function<Deadline, Host> host) {
+    this(in, out, err, terminal, variables, host, UTF_8, Messages.ENGLISH);
+  }
+
+  Session speaking(String chosen) {
+    return new Session(in, out, err, terminal, variables, host, charset, chosen);
+  }
+
+  public Messages messages() {
+    return new Messages(language);
+  }
+
+  /** Tells the user of a failure, on standard error. */
+  void complain(Text problem) {
+    err.println("gpudoctor: " + Secrets.strip(messages().render(problem)));
+  }
+}

@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes a file so that it is either whole or as it was. */
 public final class AtomicFile {
@@ -22,15 +24,20 @@ public final class AtomicFile {
       return;
     }
     Path target = exists ? file.toRealPath() : file.toAbsolutePath();
+    // Not the process id: containers and cluster nodes that share a folder repeat those.
     Path draft =
         target.resolveSibling(
-            "." + target.getFileName() + "." + ProcessHandle.current().pid() + ".tmp");
+            "."
+                + target.getFileName()
+                + "."
+                + Long.toHexString(ThreadLocalRandom.current().nextLong())
+                + ".tmp");
     try {
-      Files.write(draft, new byte[0], java.nio.file.StandardOpenOption.CREATE_NEW);
+      Files.write(draft, new byte[0], StandardOpenOption.CREATE_NEW);
       if (exists && File.separatorChar == '/') {
         Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
       }
-      Files.write(draft, content);
+      Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.DSYNC);
       Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);

@@ -22,11 +22,14 @@ public record Diagnosis(
       GpuState gpu) {}
 
   public long count(Severity severity) {
-    return findings.stream().filter(finding -> finding.severity() == severity).count();
+    return findings.stream()
+        .filter(finding -> !finding.waived() && finding.severity() == severity)
+        .count();
   }
 
   public boolean reaches(Severity threshold) {
-    return findings.stream().anyMatch(finding -> finding.severity().compareTo(threshold) >= 0);
+    return findings.stream()
+        .anyMatch(finding -> !finding.waived() && finding.severity().compareTo(threshold) >= 0);
   }
 
   public Diagnosis withFindings(List<Finding> changed) {

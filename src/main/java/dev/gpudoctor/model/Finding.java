@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One cause, or a symptom that names its causes by id.
  *
  * @param remedies alternatives, the least invasive first; the planner turns one into the fix
+ * @param waived whether the user has accepted it: it is shown, and fails nothing
  */
 public record Finding(
     String id,
@@ -21,8 +22,22 @@ public record Finding(
     List<String> causedBy,
     List<String> affects,
     List<Remedy> remedies,
-    @Nullable Fix fix)
+    @Nullable Fix fix,
+    boolean waived)
     implements Outcome {
+
+  public Finding(
+      String id,
+      Severity severity,
+      String subject,
+      Text title,
+      List<Evidence> evidence,
+      List<String> causedBy,
+      List<String> affects,
+      List<Remedy> remedies,
+      @Nullable Fix fix) {
+    this(id, severity, subject, title, evidence, causedBy, affects, remedies, fix, false);
+  }
 
   /** A labelled row. The label is a message key; one with no dot is in the label bundle. */
   public record Evidence(String label, Text text) {}
@@ -40,7 +55,18 @@ public record Finding(
   }
 
   public Finding withFix(@Nullable Fix chosen) {
-    return new Finding(id, severity, subject, title, evidence, causedBy, affects, remedies, chosen);
+    return new Finding(
+        id, severity, subject, title, evidence, causedBy, affects, remedies, chosen, waived);
+  }
+
+  public Finding withSeverity(Severity changed) {
+    return new Finding(
+        id, changed, subject, title, evidence, causedBy, affects, remedies, fix, waived);
+  }
+
+  public Finding asWaived() {
+    return new Finding(
+        id, severity, subject, title, evidence, causedBy, affects, remedies, fix, true);
   }
 
   public Builder toBuilder() {

@@ -14,11 +14,27 @@ import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one JSON mapping of records: by their components, with empty values left out. */
 public final class Json {
   public static final ObjectMapper MAPPER = mapper();
+
+  private record Part(RecordComponent component, boolean nullable) {}
+
+  /** Reading annotations is slow, and diff checks thousands of reports. */
+  private static final ClassValue<List<Part>> PARTS =
+      new ClassValue<>() {
+        @Override
+        protected List<Part> computeValue(Class<?> type) {
+          return Stream.of(type.getRecordComponents())
+              .map(
+                  each ->
+                      new Part(each, each.getAnnotatedType().isAnnotationPresent(Nullable.class)))
+              .toList();
+        }
+      };
 
   private Json() {}
 
@@ -51,23 +67,34 @@ public final class Json {
    * @throws InputException naming the first one that is missing
    */
   public static void requireComplete(@Nullable Object value, String where) {
+    String missing = firstMissing(value);
+    if (missing != null) {
+      throw new InputException(Text.of("input.field-missing", where + missing));
+    }
+  }
+
+  private static @Nullable String firstMissing(@Nullable Object value) {
     if (value instanceof Collection<?> items) {
       int index = 0;
       for (Object item : items) {
-        requireComplete(item, where + "[" + index++ + "]");
+        String missing = firstMissing(item);
+        if (missing != null) {
+          return "[" + index + "]" + missing;
+        }
+        index++;
       }
     } else if (value instanceof Map<?, ?> map) {
-      requireComplete(map.values(), where);
+      return firstMissing(map.values());
     } else if (value instanceof Record) {
-      for (RecordComponent component : value.getClass().getRecordComponents()) {
-        Object part = valueOf(component, value);
-        String name = where + "." + component.getName();
-        if (part == null && !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
-          throw new InputException(Text.of("input.field-missing", name));
+      for (Part part : PARTS.get(value.getClass())) {
+        Object held = valueOf(part.component(), value);
+        String missing = held == null && !part.nullable() ? "" : firstMissing(held);
+        if (missing != null) {
+          return "." + part.component().getName() + missing;
         }
-        requireComplete(part, name);
       }
     }
+    return null;
   }
 
   private static @Nullable Object valueOf(RecordComponent component, Object record) {

@@ -34,11 +34,19 @@ public final class Columns {
     for (int i = 0; i < cell.length(); i++) {
       char c = cell.charAt(i);
       if (c == '\u001b') {
-        i = cell.indexOf('m', i);
+        i = Math.max(i, cell.indexOf('m', i));
       } else {
-        width += (c >= 0x2e80 && c <= 0xd7a3) || (c >= 0xff01 && c <= 0xff60) ? 2 : 1;
+        width += isWide(c) ? 2 : Character.getType(c) == Character.NON_SPACING_MARK ? 0 : 1;
       }
     }
     return width;
+  }
+
+  private static boolean isWide(char c) {
+    return (c >= 0x2e80 && c <= 0xd7a3)
+        || (c >= 0xf900 && c <= 0xfaff)
+        || (c >= 0xfe30 && c <= 0xfe6f)
+        || (c >= 0xff01 && c <= 0xff60)
+        || (c >= 0xffe0 && c <= 0xffe6);
   }
 }

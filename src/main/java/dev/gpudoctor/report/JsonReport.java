@@ -1,15 +1,16 @@
 package dev.gpudoctor.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import dev.gpudoctor.model.Json;
 import dev.gpudoctor.model.Snapshot;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 
 /** The JSON report. docs/report.schema.json is its schema. */
 public final class JsonReport {
@@ -39,7 +40,7 @@ public final class JsonReport {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return text + "\n";
+    return escaping(text + "\n", c -> Messages.isControl((char) c));
   }
 
   /** The report, with a command's own fields before the snapshot. */
@@ -63,13 +64,16 @@ public final class JsonReport {
           strings(json, "notChecked", view.notChecked());
           extra.write(json);
           json.writeFieldName("snapshot");
-          Json.MAPPER.writeValue(redacting(json, redactor), snapshot);
+          Json.MAPPER.writeValue(new RedactingGenerator(json, redactor), snapshot);
         });
   }
 
-  private static void finding(JsonGenerator json, ReportView.Entry entry) throws IOException {
+  public static void finding(JsonGenerator json, ReportView.Entry entry) throws IOException {
     json.writeStringField("id", entry.id());
     json.writeStringField("severity", ReportView.lowerCase(entry.severity()));
+    if (entry.waived()) {
+      json.writeBooleanField("waived", true);
+    }
     json.writeStringField("subject", entry.subject());
     json.writeStringField("title", entry.title());
     strings(
@@ -124,20 +128,17 @@ public final class JsonReport {
     json.writeArray(values.toArray(new String[0]), 0, values.size());
   }
 
-  /**
-   * Every string and every map key of the snapshot passes here, so a new field cannot be forgotten.
-   */
-  private static JsonGenerator redacting(JsonGenerator json, Redactor redactor) {
-    return new JsonGeneratorDelegate(json, false) {
-      @Override
-      public void writeString(String text) throws IOException {
-        super.writeString(redactor.redact(text));
+  /** The same JSON with these characters, which can stand only inside strings, as escapes. */
+  public static String escaping(String json, IntPredicate unsafe) {
+    StringBuilder out = new StringBuilder(json.length());
+    for (int i = 0; i < json.length(); i++) {
+      char c = json.charAt(i);
+      if (c >= 0x7f && unsafe.test(c)) {
+        out.append("\\u").append(HexFormat.of().toHexDigits(c));
+      } else {
+        out.append(c);
       }
-
-      @Override
-      public void writeFieldName(String name) throws IOException {
-        super.writeFieldName(redactor.redact(name));
-      }
-    };
+    }
+    return out.toString();
   }
 }

@@ -9,6 +9,7 @@ import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Wording;
 import dev.gpudoctor.rules.library.LibraryWording;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,53 +64,79 @@ public final class LibrariesReport {
         .toList();
   }
 
-  public String text() {
-    StringBuilder out =
-        new StringBuilder(stacks.isEmpty() ? words.get("report.libs.none") + "\n" : "");
+  /** A file that could answer to a library's name, or the lack of one. */
+  record Candidate(String version, String text) {}
+
+  /** A library: the file that wins, then those that lost. */
+  record Choice(String name, boolean faulty, Candidate winner, List<Candidate> losers) {}
+
+  /** One framework's libraries. */
+  record Section(String title, List<Choice> libraries, List<String> remarks) {}
+
+  List<Section> sections() {
+    List<Section> sections = new ArrayList<>();
     for (Stack stack : stacks) {
-      out.append(out.isEmpty() ? "" : "\n")
-          .append(
-              style.paint(
-                  Style.Ink.BOLD,
-                  words.get("report.in", stack.label(), stack.environment().prefix())))
-          .append('\n');
-      Columns columns = new Columns();
-      for (Binding binding : shown(stack)) {
-        Copy winner = binding.winner();
-        LibraryFault fault = fault(stack, binding);
-        String name =
-            fault == null
-                ? words.render(binding.name())
-                : style.paint(Style.Ink.RED, words.render(binding.name()));
-        if (winner != null) {
-          String flaw =
-              fault == null ? "" : " " + words.get("report.libs.unfit", LibraryWording.flaw(fault));
-          columns.add(name, version(stack, winner), describe(winner) + flaw);
-        } else {
-          columns.add(
-              name,
+      List<String> remarks = new ArrayList<>();
+      if (!stack.build().usesCuda()) {
+        remarks.add(words.get("report.gpu.cpu-only"));
+      }
+      stack.loading().gaps().forEach(gap -> remarks.add(words.get("report.libs.unknown", gap)));
+      sections.add(
+          new Section(
+              words.get("report.in", stack.label(), stack.environment().prefix()),
+              shown(stack).stream().map(binding -> choice(stack, binding)).toList(),
+              remarks));
+    }
+    return sections;
+  }
+
+  private Choice choice(Stack stack, Binding binding) {
+    Copy winner = binding.winner();
+    LibraryFault fault = fault(stack, binding);
+    Candidate first;
+    if (winner != null) {
+      String flaw =
+          fault == null ? "" : " " + words.get("report.libs.unfit", LibraryWording.flaw(fault));
+      first = new Candidate(version(stack, winner), describe(winner) + flaw);
+    } else {
+      first =
+          new Candidate(
               "",
               binding.unknown() == null
                   ? words.get("report.libs.missing")
                   : words.get("report.libs.unknown", binding.unknown()));
+    }
+    return new Choice(
+        words.render(binding.name()),
+        fault != null,
+        first,
+        losers(binding).stream()
+            .map(copy -> new Candidate(version(stack, copy), describe(copy)))
+            .toList());
+  }
+
+  public String text() {
+    StringBuilder out =
+        new StringBuilder(stacks.isEmpty() ? words.get("report.libs.none") + "\n" : "");
+    for (Section section : sections()) {
+      out.append(out.isEmpty() ? "" : "\n")
+          .append(style.paint(Style.Ink.BOLD, section.title()))
+          .append('\n');
+      Columns columns = new Columns();
+      for (Choice library : section.libraries()) {
+        columns.add(
+            library.faulty() ? style.paint(Style.Ink.RED, library.name()) : library.name(),
+            library.winner().version(),
+            library.winner().text());
+        for (Candidate loser : library.losers()) {
+          columns.add(
+              "  " + words.get("report.libs.unused"),
+              loser.version(),
+              style.paint(Style.Ink.DIM, loser.text()));
         }
-        losers(binding)
-            .forEach(
-                copy ->
-                    columns.add(
-                        "  " + words.get("report.libs.unused"),
-                        version(stack, copy),
-                        style.paint(Style.Ink.DIM, describe(copy))));
       }
       columns.appendTo(out, "  ");
-      if (!stack.build().usesCuda()) {
-        out.append("  ").append(words.get("report.gpu.cpu-only")).append('\n');
-      }
-      stack
-          .loading()
-          .gaps()
-          .forEach(
-              gap -> out.append("  ").append(words.get("report.libs.unknown", gap)).append('\n'));
+      section.remarks().forEach(remark -> out.append("  ").append(remark).append('\n'));
     }
     return out.toString();
   }

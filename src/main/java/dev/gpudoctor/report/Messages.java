@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Messages {
   public static final String ENGLISH = "en";
+  public static final String CHINESE = "zh";
   private static final Map<String, Properties> BUNDLES = new ConcurrentHashMap<>();
 
   private final String language;
@@ -43,6 +45,10 @@ public final class Messages {
     return new Messages(language, redactor::redact);
   }
 
+  public String language() {
+    return language;
+  }
+
   public String get(String key, @Nullable Object... arguments) {
     return render(Text.of(key, arguments));
   }
@@ -57,10 +63,12 @@ public final class Messages {
       for (Object item : items) {
         parts.add(render(item));
       }
-      return String.join(", ", parts);
+      return String.join(template("report.list-separator"), parts);
     }
     if (!(value instanceof Text text)) {
-      return valueFilter.apply(visible(value.toString()));
+      // By type: a version such as 10.3.5.147 is no address, and a count is no name.
+      boolean plain = value instanceof Version || value instanceof Number;
+      return visible(plain ? value.toString() : valueFilter.apply(value.toString()));
     }
     String template = template(text.key());
     StringBuilder out = new StringBuilder();
@@ -83,6 +91,13 @@ public final class Messages {
   }
 
   public Properties bundle(String name) {
+    // UNTRANSLATED: remove this fallback, and UNTRANSLATED in BundlesTest, once every bundle has
+    // its zh.
+    if (language.equals(CHINESE)
+        && !BUNDLES.containsKey(name + "_zh")
+        && Messages.class.getResource("/messages/" + name + "_zh.properties") == null) {
+      return new Messages(ENGLISH).bundle(name);
+    }
     return BUNDLES.computeIfAbsent(name + "_" + language, Messages::load);
   }
 
@@ -100,16 +115,17 @@ public final class Messages {
     return bundle;
   }
 
-  /** Control and direction codes, which could rewrite a terminal. */
+  /** Control and direction codes, which could rewrite a terminal, and those that XML forbids. */
   static boolean isControl(char c) {
     return Character.isISOControl(c)
         || (c >= '\u202a' && c <= '\u202e')
         || (c >= '\u2066' && c <= '\u2069')
         || c == '\u2028'
-        || c == '\u2029';
+        || c == '\u2029'
+        || c >= '\ufffe';
   }
 
-  private static String visible(String value) {
+  public static String visible(String value) {
     StringBuilder out = new StringBuilder(value.length());
     for (int i = 0; i < value.length(); i++) {
       char c = value.charAt(i);

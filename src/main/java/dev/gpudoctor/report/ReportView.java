@@ -6,10 +6,12 @@ import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Fix;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one view of a diagnosis, in words, that every format renders. */
@@ -57,7 +59,82 @@ public record ReportView(
       List<String> causedBy,
       Fix.@Nullable Confidence confidence,
       List<Step> steps,
-      @Nullable String confirm) {}
+      @Nullable String confirm,
+      boolean waived) {
+
+    /** Whether it counts toward the verdict. */
+    public boolean isProblem() {
+      return !waived && severity != Severity.NOTE;
+    }
+
+    /** Such as "error[library-missing]". */
+    public String tag(Messages words) {
+      String level = words.get("report.severity." + lowerCase(severity));
+      return (waived ? words.get("report.waived", level) : level) + "[" + id + "]";
+    }
+  }
+
+  /** A finding with the symptoms that are shown under it. */
+  public record Cause(Entry entry, List<Entry> symptoms) {}
+
+  /** The findings, each once: a symptom goes under the first of its causes that is shown. */
+  public List<Cause> causes(boolean withNotes) {
+    List<Cause> causes = new ArrayList<>();
+    for (Entry entry : findings) {
+      if (withNotes || entry.waived() || entry.severity() != Severity.NOTE) {
+        causes.stream()
+            .filter(cause -> explains(cause, entry))
+            .findFirst()
+            .ifPresentOrElse(
+                cause -> cause.symptoms().add(entry),
+                () -> causes.add(new Cause(entry, new ArrayList<>())));
+      }
+    }
+    return causes;
+  }
+
+  private static boolean explains(Cause cause, Entry symptom) {
+    return cause.entry().waived() == symptom.waived()
+        && Stream.concat(Stream.of(cause.entry()), cause.symptoms().stream())
+            .anyMatch(each -> symptom.causedBy().contains(each.id()));
+  }
+
+  /** Such as "1 error, 0 warnings, 1 waived". Symptoms are not counted. */
+  public String summary(Messages words, boolean notesShown) {
+    List<Entry> roots = causes(true).stream().map(Cause::entry).toList();
+    List<Text> counts =
+        new ArrayList<>(
+            List.of(
+                count("errors", tally(roots, Severity.ERROR)),
+                count("warnings", tally(roots, Severity.WARNING))));
+    if (tally(roots, Severity.NOTE) > 0) {
+      Text notes = count("notes", tally(roots, Severity.NOTE));
+      counts.add(notesShown ? notes : Text.of("report.notes.hidden", notes));
+    }
+    long waived = roots.stream().filter(Entry::waived).count();
+    if (waived > 0) {
+      counts.add(Text.of("report.waived-count", waived));
+    }
+    if (!notChecked.isEmpty()) {
+      counts.add(count("gaps", notChecked.size()));
+    }
+    return words.render(counts);
+  }
+
+  static long tally(List<Entry> entries, Severity severity) {
+    return entries.stream()
+        .filter(entry -> !entry.waived() && entry.severity() == severity)
+        .count();
+  }
+
+  private static Text count(String what, long number) {
+    return Text.of("report." + what + (number == 1 ? ".one" : ""), number);
+  }
+
+  /** The product and the system, for the head of a report. */
+  public String heading() {
+    return "gpudoctor " + Product.version() + ", " + system;
+  }
 
   public static ReportView of(Analysis analysis, Diagnosis diagnosis, Style style) {
     Messages words = style.messages();
@@ -88,7 +165,7 @@ public record ReportView(
             .toList());
   }
 
-  private static Entry entry(Finding finding, Machine machine, Style style) {
+  static Entry entry(Finding finding, Machine machine, Style style) {
     Messages words = style.messages();
     Fix fix = finding.fix();
     return new Entry(
@@ -108,7 +185,8 @@ public record ReportView(
         fix == null ? List.of() : steps(fix.steps(), machine, style),
         fix == null || fix.confirm() == null
             ? null
-            : style.shell().line(fix.confirm(), machine, style.redactor()));
+            : style.shell().line(fix.confirm(), machine, style.redactor()),
+        finding.waived());
   }
 
   public static List<Step> steps(List<Fix.Step> steps, Machine machine, Style style) {

@@ -1,62 +1,97 @@
 package dev.gpudoctor.report;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Json;
+import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Reads the snapshot back from a saved report, which is untrusted input. */
+/** Reads a saved report back, which is untrusted input. */
 public final class StoredReport {
-  private static final long MAX_BYTES = 64L << 20;
+  private static final int MAX_BYTES = 16 << 20;
+
+  /** A variable's name goes into commands unquoted. */
+  private static final Pattern VARIABLE =
+      Pattern.compile("\\w+(\\(x86\\))?", Pattern.CASE_INSENSITIVE);
+
+  /** A later release may add fields within the schema. */
+  private static final ObjectReader READER =
+      Json.MAPPER
+          .readerFor(Stored.class)
+          .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  /** A finding as it was judged when the report was made. */
+  public record Recorded(String id, Severity severity) {}
+
+  /** What is used of a report. */
+  public record Stored(int schemaVersion, List<Recorded> findings, Snapshot snapshot) {}
 
   private StoredReport() {}
 
   public static Snapshot read(Path file) {
-    try {
-      if (Files.size(file) > MAX_BYTES) {
-        throw new InputException(Text.of("input.too-large", file, MAX_BYTES >> 20));
-      }
-      try (InputStream in = Files.newInputStream(file)) {
-        return snapshotOf(file, Json.MAPPER.readTree(in));
-      }
-    } catch (JsonEOFException e) {
-      throw new InputException(Text.of("input.report-cut", file));
-    } catch (JsonProcessingException e) {
-      boolean cut = e.getOriginalMessage().contains("end-of-input");
-      throw new InputException(
-          cut ? Text.of("input.report-cut", file) : Json.describe(file.toString(), e));
-    } catch (NoSuchFileException e) {
-      throw new InputException(Text.of("input.no-file", file));
-    } catch (IOException e) {
-      throw new InputException(Text.of("input.unreadable", file, e.getMessage()));
-    }
+    return readWhole(file).snapshot();
   }
 
-  private static Snapshot snapshotOf(Path file, JsonNode report) throws IOException {
-    int schema = report.path("schemaVersion").asInt(0);
-    if (schema > JsonReport.SCHEMA_VERSION) {
-      throw new InputException(
-          Text.of("input.report-newer", file, schema, JsonReport.SCHEMA_VERSION));
+  public static Stored readWhole(Path file) {
+    byte[] content = UserFile.bytes(file, MAX_BYTES);
+    Stored stored;
+    try {
+      stored = READER.readValue(content);
+    } catch (IOException e) {
+      throw new InputException(whyUnread(file, content, e));
     }
-    if (schema < 1 || !report.path("snapshot").isObject()) {
-      throw new InputException(Text.of("input.not-a-report", file));
+    if (stored == null
+        || stored.schemaVersion() != JsonReport.SCHEMA_VERSION
+        || stored.snapshot() == null) {
+      throw new InputException(wrongKind(file, stored == null ? 0 : stored.schemaVersion()));
     }
-    // A later release may add fields within the schema.
-    Snapshot snapshot =
-        Json.MAPPER
-            .readerFor(Snapshot.class)
-            .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .readValue(report.path("snapshot"));
-    Json.requireComplete(snapshot, file + ": snapshot");
-    return snapshot;
+    Json.requireComplete(stored, file + ": report");
+    Snapshot snapshot = stored.snapshot();
+    for (String name : stored.snapshot().variables().keySet()) {
+      snapshot = VARIABLE.matcher(name).matches() ? snapshot : snapshot.withVariable(name, null);
+    }
+    return new Stored(stored.schemaVersion(), stored.findings(), snapshot);
+  }
+
+  private static Text wrongKind(Path file, int schema) {
+    return schema > JsonReport.SCHEMA_VERSION
+        ? Text.of("input.report-newer", file, schema, JsonReport.SCHEMA_VERSION)
+        : Text.of("input.not-a-report", file);
+  }
+
+  private static Text whyUnread(Path file, byte[] content, IOException failure) {
+    // The ASCII of the file, whichever Unicode form it has.
+    String outline = new String(content, StandardCharsets.ISO_8859_1).replaceAll("[^!-~]+", "");
+    if (outline.isEmpty()) {
+      return Text.of("input.report-empty", file);
+    }
+    Matcher schema = Pattern.compile("\"schemaVersion\":(\\d{1,9})").matcher(outline);
+    int version = schema.find() ? Integer.parseInt(schema.group(1)) : 0;
+    if (version > JsonReport.SCHEMA_VERSION) {
+      return wrongKind(file, version);
+    }
+    boolean early = String.valueOf(failure.getMessage()).contains("end-of-input");
+    if (outline.startsWith("{")
+        && (early
+            || (!outline.endsWith("}")
+                && outline.chars().filter(c -> c == '{').count()
+                    > outline.chars().filter(c -> c == '}').count()))) {
+      return Text.of("input.report-cut", file);
+    }
+    if (version == 0) {
+      return wrongKind(file, version);
+    }
+    return failure instanceof JsonProcessingException e
+        ? Json.describe(file.toString(), e)
+        : Text.of("input.unreadable", file, failure.getMessage());
   }
 }

@@ -1,13 +1,9 @@
 package dev.gpudoctor.report;
 
 import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.ReportView.Entry;
 import dev.gpudoctor.report.Style.Ink;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * The report for a terminal: the chain, the findings with symptoms folded under their causes, and
@@ -28,8 +24,7 @@ public final class TextReport {
   }
 
   public TextReport chain(ReportView view) {
-    out.append(style.paint(Ink.DIM, "gpudoctor " + Product.version() + ", " + view.system()))
-        .append("\n\n");
+    out.append(style.paint(Ink.DIM, view.heading())).append("\n\n");
     Columns columns = new Columns();
     view.chain()
         .forEach(
@@ -50,20 +45,7 @@ public final class TextReport {
   }
 
   public TextReport findings(ReportView view) {
-    List<Entry> shown =
-        view.findings().stream()
-            .filter(entry -> style.verbose() || entry.severity() != Severity.NOTE)
-            .toList();
-    Set<Entry> folded = new HashSet<>();
-    for (Entry entry : shown) {
-      if (folded.isEmpty() || !folded.contains(entry)) {
-        List<Entry> symptoms =
-            shown.subList(shown.indexOf(entry) + 1, shown.size()).stream()
-                .filter(other -> other.causedBy().contains(entry.id()) && folded.add(other))
-                .toList();
-        finding(entry, symptoms);
-      }
-    }
+    view.causes(style.verbose()).forEach(cause -> finding(cause.entry(), cause.symptoms()));
     if (!view.notChecked().isEmpty()) {
       out.append('\n').append(words.get("report.not-checked")).append('\n');
       view.notChecked().forEach(gap -> out.append("  ").append(gap).append('\n'));
@@ -71,28 +53,22 @@ public final class TextReport {
     return this;
   }
 
-  private void finding(Entry entry, List<Entry> symptoms) {
+  TextReport finding(Entry entry, List<Entry> symptoms) {
     Ink ink =
-        entry.severity() == Severity.ERROR
-            ? Ink.RED
-            : entry.severity() == Severity.WARNING ? Ink.YELLOW : Ink.DIM;
-    out.append('\n')
-        .append(
-            style.paint(
-                ink,
-                words.get("report.severity." + ReportView.lowerCase(entry.severity()))
-                    + "["
-                    + entry.id()
-                    + "]"));
+        !entry.isProblem() ? Ink.DIM : entry.severity() == Severity.ERROR ? Ink.RED : Ink.YELLOW;
+    out.append('\n').append(style.paint(ink, entry.tag(words)));
     out.append(": ").append(style.paint(Ink.BOLD, entry.title())).append('\n');
+    boolean brief = entry.waived() && !style.verbose();
     Columns rows = new Columns();
-    entry.evidence().forEach(row -> rows.add(row.label(), row.text()));
+    if (!brief) {
+      entry.evidence().forEach(row -> rows.add(row.label(), row.text()));
+    }
     symptoms.forEach(
         symptom ->
             rows.add(words.get("label.causes"), "[" + symptom.id() + "] " + symptom.title()));
     rows.appendTo(out, "  ");
-    if (entry.confidence() == null) {
-      return;
+    if (brief || entry.confidence() == null) {
+      return this;
     }
     out.append('\n');
     for (int i = 0; i < entry.steps().size(); i++) {
@@ -111,6 +87,7 @@ public final class TextReport {
           .append(entry.confirm())
           .append('\n');
     }
+    return this;
   }
 
   public void step(String lead, ReportView.Step step) {
@@ -123,33 +100,12 @@ public final class TextReport {
   }
 
   public TextReport closing(ReportView view) {
-    List<Text> counts =
-        new ArrayList<>(
-            List.of(
-                count("errors", roots(view, Severity.ERROR)),
-                count("warnings", roots(view, Severity.WARNING))));
-    if (roots(view, Severity.NOTE) > 0) {
-      Text notes = count("notes", roots(view, Severity.NOTE));
-      counts.add(style.verbose() ? notes : Text.of("report.notes.hidden", notes));
-    }
-    if (!view.notChecked().isEmpty()) {
-      counts.add(count("gaps", view.notChecked().size()));
-    }
-    out.append('\n').append(words.render(counts)).append('\n');
-    if (roots(view, Severity.ERROR) + roots(view, Severity.WARNING) > 1) {
-      out.append(words.get("report.start", view.findings().get(0).id())).append('\n');
-    }
+    out.append('\n').append(view.summary(words, style.verbose())).append('\n');
+    view.findings().stream()
+        .filter(Entry::isProblem)
+        .findFirst()
+        .ifPresent(first -> out.append(words.get("report.start", first.id())).append('\n'));
     return this;
-  }
-
-  private static long roots(ReportView view, Severity severity) {
-    return view.findings().stream()
-        .filter(entry -> entry.severity() == severity && entry.causedBy().isEmpty())
-        .count();
-  }
-
-  private static Text count(String what, long number) {
-    return Text.of("report." + what + (number == 1 ? ".one" : ""), number);
   }
 
   @Override

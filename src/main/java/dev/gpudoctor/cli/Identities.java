@@ -1,0 +1,51 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.report.Redactor;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Finds the names of the user and of this computer, for redaction alone: no snapshot holds them.
+ */
+final class Identities {
+  private static final int MAX_BYTES = 512;
+
+  private Identities() {}
+
+  static Redactor redactor(Session session, Snapshot snapshot) {
+    Map<String, String> variables = session.variables();
+    List<String> accounts = new ArrayList<>();
+    TargetPath home = snapshot.machine().home();
+    String ownHome = variables.getOrDefault("USERPROFILE", variables.get("HOME"));
+    if (home != null && (ownHome == null || !home.equals(TargetPath.of(ownHome)))) {
+      // Someone else's report: $USER must stand for them.
+      accounts.add(home.name());
+    }
+    accounts.addAll(values(variables, "USER", "LOGNAME", "USERNAME", "SUDO_USER"));
+    accounts.add(System.getProperty("user.name", ""));
+    List<String> hosts = values(variables, "HOSTNAME", "COMPUTERNAME", "SLURMD_NODENAME");
+    Host host = session.host().apply(new Deadline(Duration.ofSeconds(1)));
+    if (!host.isWindows()) {
+      for (String file : List.of("/proc/sys/kernel/hostname", "/etc/hostname")) {
+        hosts.add(host.readText(TargetPath.of(file), MAX_BYTES).orElse("").strip());
+      }
+    }
+    return new Redactor(snapshot, accounts, hosts, true);
+  }
+
+  private static List<String> values(Map<String, String> variables, String... names) {
+    return Stream.of(names)
+        .map(variables::get)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+}

@@ -1,0 +1,243 @@
+package dev.gpudoctor.report.diff;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.DriverState;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.loader.Binding;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Binary;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.LibraryFacts;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.SearchPaths;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.report.Redactor;
+import dev.gpudoctor.report.ReportView;
+import dev.gpudoctor.report.StoredReport;
+import dev.gpudoctor.report.diff.Aspect.Topic;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is compared of a machine. Whatever differs between equal nodes is left out: UUIDs, bus
+ * addresses, the home and working folders, and the last few MiB of memory.
+ */
+final class Traits {
+  private final Map<Aspect, List<String>> values = new HashMap<>();
+  private final Analysis analysis;
+  private final Snapshot snapshot;
+  private final UnaryOperator<String> impersonal;
+
+  private Traits(Analysis analysis) {
+    this.analysis = analysis;
+    this.snapshot = analysis.snapshot();
+    this.impersonal =
+        Redactor.isRedacted(snapshot)
+            ? UnaryOperator.identity()
+            : new Redactor(snapshot, List.of(), true)::redact;
+  }
+
+  /** Those that take no judging, and so are read from every report. */
+  static Map<Aspect, List<String>> of(StoredReport.Stored report, Matrix matrix) {
+    Traits traits = new Traits(new Analysis(report.snapshot(), matrix));
+    traits.machine();
+    traits.driver();
+    traits.software();
+    traits.libraries();
+    report.findings().stream()
+        .filter(finding -> finding.severity() != Severity.NOTE)
+        .map(StoredReport.Recorded::id)
+        .distinct()
+        .sorted()
+        .forEach(id -> traits.add(Topic.RECORDED, "", id));
+    return traits.values;
+  }
+
+  /** The file that each of NVIDIA's libraries resolves to, by framework. */
+  static Map<Aspect, List<String>> loads(Analysis analysis, Collection<String> frameworks) {
+    Traits traits = new Traits(analysis);
+    for (Stack stack : analysis.gpuStacks()) {
+      for (Binding binding : stack.loading().bindings()) {
+        Copy winner = binding.winner();
+        if (frameworks.contains(stack.framework().name())
+            && winner != null
+            && traits.isNvidias(binding.name())) {
+          traits.add(
+              Topic.LOADS,
+              stack.framework().name() + ": " + binding.name(),
+              traits.place(winner.path()),
+              stack.versionOf(winner));
+        }
+      }
+    }
+    return traits.values;
+  }
+
+  private void add(Topic topic, String name, @Nullable Object... words) {
+    StringBuilder value = new StringBuilder();
+    boolean any = false;
+    for (Object word : words) {
+      if (word != null) {
+        value.append(any ? " " : "").append(word);
+        any = true;
+      }
+    }
+    if (any) {
+      values
+          .computeIfAbsent(new Aspect(topic, impersonal.apply(name)), unused -> new ArrayList<>())
+          .add(impersonal.apply(value.toString()));
+    }
+  }
+
+  private void machine() {
+    Machine machine = snapshot.machine();
+    add(
+        Topic.SYSTEM,
+        "",
+        machine.name(),
+        ReportView.lowerCase(machine.os()),
+        machine.architecture(),
+        machine.container() ? "container" : null);
+    add(Topic.KERNEL, "", machine.kernel());
+    if (machine.hardware() != null) {
+      add(Topic.PROCESSOR, "", machine.hardware().cpu());
+      // Two significant digits: firmware sets aside another amount on every node.
+      add(
+          Topic.MEMORY,
+          "",
+          new BigDecimal(machine.hardware().memoryBytes() / (double) (1 << 30), new MathContext(2))
+              .toPlainString(),
+          "GiB");
+    }
+    snapshot
+        .variables()
+        .forEach(
+            (name, value) -> {
+              boolean list = name.toUpperCase(Locale.ROOT).endsWith("PATH") && !value.isEmpty();
+              // Redacted whole: the split could cut a secret in two.
+              (list
+                      ? SearchPaths.entries(snapshot.os(), name, impersonal.apply(value))
+                      : List.of(value))
+                  .forEach(entry -> add(Topic.VARIABLE, name, entry.isEmpty() ? "\"\"" : entry));
+            });
+    snapshot.skipped().keySet().stream().sorted().forEach(probe -> add(Topic.SKIPPED, "", probe));
+  }
+
+  private void driver() {
+    Map<String, Integer> counts = new TreeMap<>();
+    for (Gpu gpu : analysis.devices().all()) {
+      Long memory = gpu.memoryMib();
+      counts.merge(
+          gpu.name()
+              + (memory == null ? "" : " " + Math.round(memory / 1024.0) + " GiB")
+              + (gpu.mig() ? " MIG" : ""),
+          1,
+          Integer::sum);
+    }
+    counts.forEach((name, count) -> add(Topic.GPU, "", count, "x", name));
+    DriverState driver = analysis.driver();
+    add(Topic.DRIVER, "", driver.running());
+    add(Topic.DRIVER_STATE, "nvidia-smi", driver.smiFailure());
+    add(Topic.DRIVER_STATE, "cuInit", driver.result());
+    add(
+        Topic.DRIVER_STATE,
+        driver.library().name(),
+        DriverState.versionOf(driver.library().winner()));
+  }
+
+  private void software() {
+    for (Toolkit toolkit : snapshot.toolkits()) {
+      add(
+          Topic.TOOLKIT,
+          "",
+          toolkit.release(),
+          toolkit.root(),
+          toolkit.selectedBy().isEmpty() ? null : toolkit.selectedBy());
+    }
+    snapshot
+        .compilers()
+        .forEach(
+            compiler ->
+                add(
+                    Topic.COMPILER,
+                    "",
+                    ReportView.lowerCase(compiler.family()),
+                    compiler.version()));
+    for (PythonEnvironment environment : snapshot.environments()) {
+      add(Topic.PYTHON, "", environment.version(), environment.prefix());
+      environment.distributions().forEach(each -> add(Topic.PACKAGE, each.name(), each.version()));
+      environment
+          .condaPackages()
+          .forEach(each -> add(Topic.PACKAGE, each.name(), "conda", each.version(), each.build()));
+    }
+  }
+
+  private void libraries() {
+    LibraryFacts facts = snapshot.libraries();
+    facts
+        .folders()
+        .forEach(
+            (folder, entries) ->
+                new TreeMap<>(entries)
+                    .forEach(
+                        (name, target) -> {
+                          if (isNvidias(name)) {
+                            Binary file =
+                                facts
+                                    .binaries()
+                                    .get(folder.resolve(target.isEmpty() ? name : target));
+                            add(
+                                Topic.LIBRARIES,
+                                place(folder),
+                                name,
+                                file == null
+                                    ? null
+                                    : file.defect() != null
+                                        ? ReportView.lowerCase(file.defect())
+                                        : file.version());
+                          }
+                        }));
+    facts.cache().orElse(List.of()).stream()
+        .filter(file -> isNvidias(file.name()))
+        .forEach(file -> add(Topic.LOADER_CACHE, "", file));
+  }
+
+  private boolean isNvidias(String name) {
+    return analysis.matrix().libraries().ofFile(name) != null;
+  }
+
+  /** Two environments in different folders hold the same files. */
+  private String place(TargetPath path) {
+    for (PythonEnvironment environment : snapshot.environments()) {
+      for (TargetPath site : environment.sites()) {
+        if (path.isWithin(site)) {
+          return "<site-packages>"
+              + path.toString()
+                  .substring(Math.min(site.toString().length(), path.toString().length()));
+        }
+      }
+      if (environment.kind() != PythonEnvironment.Kind.SYSTEM
+          && path.isWithin(environment.prefix())) {
+        return "<env>"
+            + path.toString()
+                .substring(
+                    Math.min(environment.prefix().toString().length(), path.toString().length()));
+      }
+    }
+    return path.toString();
+  }
+}
