@@ -214,6 +214,13 @@ final class BuildReader {
   private @Nullable Version cudaOfLinkedLibraries() {
     for (TargetPath file : installation.files().values()) {
       for (String name : binary(file).map(Binary::needed).orElse(List.of())) {
+        List<Version> releases =
+            name.startsWith("cublas64_")
+                ? analysis.matrix().libraries().releasesWith(name)
+                : List.of();
+        if (!releases.isEmpty()) {
+          return releases.get(0).first(releases.size() == 1 ? 2 : 1);
+        }
         Version suffix =
             name.startsWith("libcudart.so.") || name.startsWith("libcublas.so.")
                 ? LibraryCatalog.suffix(name)

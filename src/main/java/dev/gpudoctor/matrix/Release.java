@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param pypi whether PyPI serves this build for a bare pin
  * @param cudnn the cuDNN it was compiled with
  * @param extra the pip extra that brings NVIDIA's libraries
+ * @param extraFailsOn the Pythons on which that extra does not resolve
+ * @param pins how it asks for NVIDIA's wheels; null where it uses none
+ * @param alsoGpu other distributions that are this build too, in some of the series' versions
  * @param avoid why a plan should not choose it
  */
 public record Release(
@@ -32,6 +35,9 @@ public record Release(
     List<String> ptx,
     @Nullable Supply libraries,
     @Nullable String extra,
+    List<Version> extraFailsOn,
+    @Nullable Pins pins,
+    Map<String, Specifier> alsoGpu,
     Map<String, Specifier> companions,
     @Nullable String compiler,
     @Nullable String avoid,
@@ -44,6 +50,18 @@ public record Release(
     BUNDLED,
     EXTRA,
     SYSTEM
+  }
+
+  /** How a build asks for NVIDIA's wheels. */
+  public enum Pins {
+    EXACT,
+    MINIMUM
+  }
+
+  /** Whether this distribution, in this version, is the GPU build. */
+  public boolean isPublishedAs(String distribution, Version exact) {
+    Specifier versions = alsoGpu.get(distribution);
+    return distributions.contains(distribution) || (versions != null && versions.allows(exact));
   }
 
   /** True also where the row does not say. */

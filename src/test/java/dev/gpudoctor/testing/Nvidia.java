@@ -117,6 +117,9 @@ final class Nvidia {
                       + ".89";
               machine.library(root + "/lib64/" + file, elf).link(root + "/lib64/" + name, file);
             });
+    machine
+        .program(root + "/bin/ptxas", unused -> Fact.absent())
+        .file(root + "/nvvm/libdevice/libdevice.10.bc", "BC");
     machine.library(
         root + "/lib64/stubs/libcuda.so", Elf.library("libcuda.so.1").returns("cuInit", 34));
   }

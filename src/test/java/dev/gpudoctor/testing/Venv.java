@@ -4,6 +4,7 @@ import dev.gpudoctor.analysis.Releases;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Version;
@@ -67,6 +68,10 @@ public final class Venv {
                       + (Version.of(cuda).minor() + (key.equals("cusparse") ? 3 : 0))
                       + ".89");
             });
+    String nvcc = site + (Version.of(cuda).major() < 13 ? "/nvidia/cuda_nvcc" : "/nvidia/cu13");
+    machine
+        .program(nvcc + "/bin/ptxas", unused -> Fact.absent())
+        .file(nvcc + "/nvvm/libdevice/libdevice.10.bc", "BC");
     if (cudnn != null) {
       Nvidia.cudnn(machine, wheelFolder("cudnn", cuda), cudnn, cuda, true);
       distribution("nvidia-cudnn-cu" + Version.of(cuda).major(), cudnn);

@@ -5,6 +5,7 @@ import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Severity;
@@ -29,11 +30,19 @@ final class CpuOnlyBuild implements Rule {
                 Text.literal(stack.label()),
                 Text.of("framework.build-unknown"),
                 List.of(stack.key())));
-      } else if (!gpu && SharedFolderConflict.rivals(stack).isEmpty()) {
+      } else if (!gpu
+          && SharedFolderConflict.rivals(stack).isEmpty()
+          && !isWindowsMatter(analysis, stack)) {
         outcomes.add(describe(analysis, stack));
       }
     }
     return outcomes;
+  }
+
+  /** Where Windows has no GPU build at all, another rule says so. */
+  private static boolean isWindowsMatter(Analysis analysis, Stack stack) {
+    return analysis.snapshot().os() == Os.WINDOWS
+        && stack.framework().lacksGpuOn(Os.WINDOWS, stack.build().version());
   }
 
   private static Finding describe(Analysis analysis, Stack stack) {

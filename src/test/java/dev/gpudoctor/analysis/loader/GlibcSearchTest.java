@@ -1,40 +1,43 @@
 package dev.gpudoctor.analysis.loader;
 
-import dev.gpudoctor.analysis.Analysis;
-import java.util.ArrayList;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.testing.FakeHost;
-import java.nio.file.Files;
-import dev.gpudoctor.testing.Gcc;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.probe.libraries.LibraryProbe;
-import java.util.List;
-import dev.gpudoctor.matrix.LoadStep;
-import java.util.Map;
-import dev.gpudoctor.matrix.Matrix;
-import java.nio.file.Path;
-import dev.gpudoctor.probe.Prober;
-import dev.gpudoctor.model.PythonEnvironment;
-import java.util.Random;
-import dev.gpudoctor.testing.Run;
-import java.util.Set;
-import dev.gpudoctor.model.Snapshot;
-import java.nio.charset.StandardCharsets;
-import dev.gpudoctor.model.TargetPath;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.matrix.LoadStep;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.probe.Prober;
+import dev.gpudoctor.probe.libraries.LibraryProbe;
+import dev.gpudoctor.testing.FakeHost;
+import dev.gpudoctor.testing.Gcc;
+import dev.gpudoctor.testing.Run;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Builds random trees of real libraries, and holds the model to what the real ld.so does with them. */
+/**
+ * Builds random trees of real libraries, and holds the model to what the real ld.so does with them.
+ */
 @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
 class GlibcSearchTest {
   private static final int TREES = Integer.getInteger("trees", 80);
-  private static final List<String> NAMES = List.of("libcudart.so.12", "libcublas.so.12", "libcufft.so.11", "libcurand.so.10");
+  private static final List<String> NAMES =
+      List.of("libcudart.so.12", "libcublas.so.12", "libcufft.so.11", "libcurand.so.10");
   private static final List<String> FOLDERS = List.of("a", "b", "c", "d", "e");
 
   private static final String PROGRAM =
@@ -79,37 +82,80 @@ class GlibcSearchTest {
       plantTree();
       Map<String, String> variables = new HashMap<>();
       if (random.nextInt(4) > 0) {
-        variables.put("LD_LIBRARY_PATH", pathList().replace(":", random.nextInt(5) == 0 ? ";" : ":"));
+        variables.put(
+            "LD_LIBRARY_PATH", pathList().replace(":", random.nextInt(5) == 0 ? ";" : ":"));
       }
       if (random.nextInt(5) == 0) {
-        variables.put("LD_PRELOAD", (random.nextBoolean() ? tree + "/" + pick(FOLDERS) + "/" : "") + pick(NAMES));
+        variables.put(
+            "LD_PRELOAD",
+            (random.nextBoolean() ? tree + "/" + pick(FOLDERS) + "/" : "") + pick(NAMES));
       }
       List<String> opened = List.of(pick(NAMES), pick(NAMES));
-      Run real = Run.process(tree.resolve("e"), variables, tree + "/bin/python", tree + "/a/entry.so", opened.get(0), opened.get(1));
-      List<String> seen = real.out().lines().filter(line -> !line.startsWith("/") || line.startsWith(tree.toString())).toList();
-      assertThat(predict(variables, opened, ways)).as("seed %d, %s%n%s", seed, variables, real.err()).containsExactlyElementsOf(seen);
+      Run real =
+          Run.process(
+              tree.resolve("e"),
+              variables,
+              tree + "/bin/python",
+              tree + "/a/entry.so",
+              opened.get(0),
+              opened.get(1));
+      List<String> seen =
+          real.out()
+              .lines()
+              .filter(line -> !line.startsWith("/") || line.startsWith(tree.toString()))
+              .toList();
+      assertThat(predict(variables, opened, ways))
+          .as("seed %d, %s%n%s", seed, variables, real.err())
+          .containsExactlyElementsOf(seen);
       failures += real.out().contains("false") ? 1 : 0;
     }
-    assertThat(ways).contains(Source.Via.PRELOAD, Source.Via.RPATH, Source.Via.VARIABLE, Source.Via.RUNPATH, Source.Via.CACHE);
+    assertThat(ways)
+        .contains(
+            Source.Via.PRELOAD,
+            Source.Via.RPATH,
+            Source.Via.VARIABLE,
+            Source.Via.RUNPATH,
+            Source.Via.CACHE);
     assertThat(failures).isBetween(TREES / 10, TREES * 9 / 10);
   }
 
-  private List<String> predict(Map<String, String> variables, List<String> opened, Set<Source.Via> ways) {
+  private List<String> predict(
+      Map<String, String> variables, List<String> opened, Set<Source.Via> ways) {
     FakeHost host =
         new FakeHost(null) {
           @Override
           public <T> Fact<T> read(TargetPath file, BinaryReader<T> reader) {
-            return super.read(file.toString().equals("/etc/ld.so.cache") ? TargetPath.of(tree + "/e/../x/ld.so.cache") : file, reader);
+            return super.read(
+                file.toString().equals("/etc/ld.so.cache")
+                    ? TargetPath.of(tree + "/e/../x/ld.so.cache")
+                    : file,
+                reader);
           }
         };
     host.variables.putAll(variables);
     host.workingDirectory = tree + "/e";
     TargetPath entry = TargetPath.of(tree + "/a/entry.so");
     TargetPath python = TargetPath.of(tree + "/bin/python");
-    Installation torch = new Installation("torch", entry.parent(), Map.of(), Map.of("torch/_C.*so", entry), null);
-    PythonEnvironment environment = new PythonEnvironment(PythonEnvironment.Kind.VENV, python.parent(), python, python, null, false, List.of(), List.of(), List.of(), List.of(torch));
-    Snapshot bare = new Prober(host, new Prober.Request(null, null, false)).readFiles(Matrix.embedded());
-    Snapshot snapshot = bare.withLibraries(LibraryProbe.read(host, Matrix.embedded(), bare.machine(), List.of(), List.of(environment)));
+    Installation torch =
+        new Installation("torch", entry.parent(), Map.of(), Map.of("torch/_C.*so", entry), null);
+    PythonEnvironment environment =
+        new PythonEnvironment(
+            PythonEnvironment.Kind.VENV,
+            python.parent(),
+            python,
+            python,
+            null,
+            false,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(torch));
+    Snapshot bare =
+        new Prober(host, new Prober.Request(null, null, false)).readFiles(Matrix.embedded());
+    Snapshot snapshot =
+        bare.withLibraries(
+            LibraryProbe.read(
+                host, Matrix.embedded(), bare.machine(), List.of(), List.of(environment)));
     ProcessImage process = new Analysis(snapshot, Matrix.embedded()).start(environment);
     if (!process.started()) {
       return List.of();
@@ -131,17 +177,38 @@ class GlibcSearchTest {
   /** Objects to link from, and a copy of the loader that reads each tree's own cache. */
   private void buildParts() throws Exception {
     compile("main", PROGRAM);
-    compile("entry", "void *dlopen(const char *, int); int open_by_name(const char *name) { return dlopen(name, 2) != 0; }");
+    compile(
+        "entry",
+        "void *dlopen(const char *, int); int open_by_name(const char *name) { return dlopen(name, 2) != 0; }");
     for (int i = 0; i < NAMES.size(); i++) {
       compile("old" + i, "int base" + i + ";");
       compile("new" + i, "int base" + i + ", added" + i + ";");
-      compile("uses" + i, "extern int added" + i + "; static int *kept __attribute__((used)) = &added" + i + ";");
-      Files.writeString(parts.resolve("ONE" + i), "ONE" + i + " { global: base*; added*; local: *; };");
-      Files.writeString(parts.resolve("TWO" + i), "TWO" + i + " { global: base*; added*; local: *; };");
-      gcc.run("ld", "-shared", "-soname", NAMES.get(i), "--version-script", "ONE" + i, "new" + i + ".o", "-o", NAMES.get(i));
+      compile(
+          "uses" + i,
+          "extern int added" + i + "; static int *kept __attribute__((used)) = &added" + i + ";");
+      Files.writeString(
+          parts.resolve("ONE" + i), "ONE" + i + " { global: base*; added*; local: *; };");
+      Files.writeString(
+          parts.resolve("TWO" + i), "TWO" + i + " { global: base*; added*; local: *; };");
+      gcc.run(
+          "ld",
+          "-shared",
+          "-soname",
+          NAMES.get(i),
+          "--version-script",
+          "ONE" + i,
+          "new" + i + ".o",
+          "-o",
+          NAMES.get(i));
     }
-    String loader = Files.readString(Path.of("/lib64/ld-linux-x86-64.so.2"), StandardCharsets.ISO_8859_1);
-    Files.writeString(parts.resolve("ld.so"), loader.replace("/etc/ld.so.cache", "../x/ld.so.cache"), StandardCharsets.ISO_8859_1).toFile().setExecutable(true);
+    String loader =
+        Files.readString(Path.of("/lib64/ld-linux-x86-64.so.2"), StandardCharsets.ISO_8859_1);
+    Files.writeString(
+            parts.resolve("ld.so"),
+            loader.replace("/etc/ld.so.cache", "../x/ld.so.cache"),
+            StandardCharsets.ISO_8859_1)
+        .toFile()
+        .setExecutable(true);
   }
 
   private void compile(String name, String source) throws Exception {
@@ -162,11 +229,21 @@ class GlibcSearchTest {
       }
     }
     link(tree.resolve("a/entry.so"), 0, new ArrayList<>(List.of("entry.o")));
-    List<String> program = new ArrayList<>(List.of("main.o", "-ldl", "-Wl,--dynamic-linker," + parts + "/ld.so", "-o", tree + "/bin/python"));
+    List<String> program =
+        new ArrayList<>(
+            List.of(
+                "main.o",
+                "-ldl",
+                "-Wl,--dynamic-linker," + parts + "/ld.so",
+                "-o",
+                tree + "/bin/python"));
     searchPath().forEach(option -> program.addAll(List.of("-Xlinker", option)));
     gcc.run("gcc", program.toArray(String[]::new));
-    Files.writeString(tree.resolve("x/conf"), tree + "/" + pick(FOLDERS) + "\n" + tree + "/" + pick(FOLDERS) + "\n");
-    Run.process(tree, Map.of(), "/sbin/ldconfig", "-X", "-i", "-f", "x/conf", "-C", "x/ld.so.cache");
+    Files.writeString(
+        tree.resolve("x/conf"),
+        tree + "/" + pick(FOLDERS) + "\n" + tree + "/" + pick(FOLDERS) + "\n");
+    Run.process(
+        tree, Map.of(), "/sbin/ldconfig", "-X", "-i", "-f", "x/conf", "-C", "x/ld.so.cache");
     // The cache goes stale.
     Files.deleteIfExists(tree.resolve(pick(FOLDERS)).resolve(pick(NAMES)));
   }
@@ -174,13 +251,30 @@ class GlibcSearchTest {
   private void plant(Path file, int index) throws Exception {
     int kind = random.nextInt(30);
     if (kind < 2) {
-      Files.writeString(file, kind == 0 ? "" : "This is not a library, though it is long enough to hold the header of one.\n");
+      Files.writeString(
+          file,
+          kind == 0
+              ? ""
+              : "This is not a library, though it is long enough to hold the header of one.\n");
     } else if (kind < 5) {
       // Into a later folder, so that links never loop; it may dangle.
       int later = FOLDERS.indexOf(file.getParent().getFileName().toString()) + 1;
-      Files.createSymbolicLink(file, Path.of("../" + (later < FOLDERS.size() ? FOLDERS.get(later) : "gone") + "/" + NAMES.get(index)));
+      Files.createSymbolicLink(
+          file,
+          Path.of(
+              "../"
+                  + (later < FOLDERS.size() ? FOLDERS.get(later) : "gone")
+                  + "/"
+                  + NAMES.get(index)));
     } else {
-      List<String> options = new ArrayList<>(List.of("-soname", NAMES.get(index), "--version-script", (kind == 5 ? "TWO" : "ONE") + index, (kind == 6 ? "old" : "new") + index + ".o"));
+      List<String> options =
+          new ArrayList<>(
+              List.of(
+                  "-soname",
+                  NAMES.get(index),
+                  "--version-script",
+                  (kind == 5 ? "TWO" : "ONE") + index,
+                  (kind == 6 ? "old" : "new") + index + ".o"));
       link(file, index + 1, options);
       if (kind > 26) {
         byte[] bytes = Files.readAllBytes(file);
@@ -204,14 +298,30 @@ class GlibcSearchTest {
   }
 
   private List<String> searchPath() {
-    return random.nextInt(3) == 0 ? List.of() : List.of(random.nextBoolean() ? "--enable-new-dtags" : "--disable-new-dtags", "-rpath", pathList());
+    return random.nextInt(3) == 0
+        ? List.of()
+        : List.of(
+            random.nextBoolean() ? "--enable-new-dtags" : "--disable-new-dtags",
+            "-rpath",
+            pathList());
   }
 
   private String pathList() {
     List<String> entries = new ArrayList<>();
     for (int left = 1 + random.nextInt(3); left > 0; left--) {
       String folder = pick(FOLDERS);
-      entries.add(pick(List.of(tree + "/" + folder, tree + "/" + folder + "/", "$ORIGIN", "$ORIGIN/../" + folder, "${ORIGIN}/../" + folder, "../" + folder, tree + "/alias", tree + "/gone", entries.isEmpty() ? "." : "")));
+      entries.add(
+          pick(
+              List.of(
+                  tree + "/" + folder,
+                  tree + "/" + folder + "/",
+                  "$ORIGIN",
+                  "$ORIGIN/../" + folder,
+                  "${ORIGIN}/../" + folder,
+                  "../" + folder,
+                  tree + "/alias",
+                  tree + "/gone",
+                  entries.isEmpty() ? "." : "")));
     }
     return String.join(":", entries);
   }
