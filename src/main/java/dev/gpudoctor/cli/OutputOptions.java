@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -212,13 +213,23 @@ final class OutputOptions {
 
   /** Writes a diagnosis in each chosen format. */
   void report(Session session, Doctor.Result result, JsonReport.Fields extra) {
-    report(
+    reportAdjusted(session, result, style -> extra, (view, style) -> view);
+  }
+
+  /** The same, for a command that adds to the view. Each destination has its own style. */
+  void reportAdjusted(
+      Session session,
+      Doctor.Result result,
+      Function<Style, JsonReport.Fields> extra,
+      BiFunction<ReportView, Style, ReportView> adjust) {
+    Function<Style, ReportView> views =
+        style -> adjust.apply(ReportView.of(result.analysis(), result.diagnosis(), style), style);
+    deliverAll(
         session,
-        result,
+        result.analysis(),
         extra,
-        style ->
-            new TextReport(style)
-                .render(ReportView.of(result.analysis(), result.diagnosis(), style)));
+        views,
+        style -> new TextReport(style).render(views.apply(style)));
   }
 
   /** The same, for a command with a text form of its own. */
@@ -227,19 +238,33 @@ final class OutputOptions {
       Doctor.Result result,
       JsonReport.Fields extra,
       Function<Style, String> text) {
+    deliverAll(
+        session,
+        result.analysis(),
+        style -> extra,
+        style -> ReportView.of(result.analysis(), result.diagnosis(), style),
+        text);
+  }
+
+  private void deliverAll(
+      Session session,
+      Analysis analysis,
+      Function<Style, JsonReport.Fields> extra,
+      Function<Style, ReportView> views,
+      Function<Style, String> text) {
     pending.add(0, new Destination(format(), file));
-    Analysis analysis = result.analysis();
     while (!pending.isEmpty()) {
       Destination destination = pending.remove(0);
       Style style = style(session, analysis.snapshot(), destination);
-      Supplier<ReportView> view = () -> ReportView.of(analysis, result.diagnosis(), style);
+      Supplier<ReportView> view = () -> views.apply(style);
       deliver(
           session,
           destination,
           switch (destination.format()) {
             case TEXT -> text.apply(style);
             case JSON ->
-                JsonReport.render(view.get(), analysis.snapshot(), style.redactor(), extra);
+                JsonReport.render(
+                    view.get(), analysis.snapshot(), style.redactor(), extra.apply(style));
             case MARKDOWN -> MarkdownReport.render(view.get(), style);
             case HTML -> new HtmlReport(style).render(view.get(), analysis);
             case JUNIT -> JunitReport.render(view.get(), style, failing.get());

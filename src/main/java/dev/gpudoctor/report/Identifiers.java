@@ -18,11 +18,6 @@ final class Identifiers {
   private static final Pattern SERIAL =
       Pattern.compile("(?i)((?:serial(?: number)?|\\bpdi) {0,60}[:=>] {0,60})(?!N/A)[\\w-]+");
 
-  /** A row of nvidia-smi's process table, whose name cell may hold arguments. */
-  private static final Pattern PROCESS_ROW =
-      Pattern.compile(
-          "(?m)^(\\|[ \\dN/A]{1,60} (?:[CGM]|C\\+G|M\\+C) ).{1,200}?( (?:\\d+MiB|N/A) {1,9}\\|)");
-
   private static final Pattern EMAIL =
       Pattern.compile(
           "(?<![\\w.+\\uFDD1-])(?!REDACTED@)[\\w.+\\uFDD1-]{1,64}@(?:[A-Za-z][\\w-]{0,62}\\.){1,8}(?!service|so\\b)[A-Za-z]{2,24}\\b");
@@ -63,8 +58,6 @@ final class Identifiers {
         text.contains("GPU-") || text.contains("MIG-")
             ? UUID.matcher(text).replaceAll(this::uuid)
             : text;
-    out =
-        out.contains("|") ? PROCESS_ROW.matcher(out).replaceAll("$1 " + Secrets.MASK + "$2") : out;
     out =
         out.contains("@") ? EMAIL.matcher(out).replaceAll(found -> emails.of(found.group())) : out;
     if (out.contains(":") || out.contains("=") || out.contains(">")) {

@@ -1,6 +1,7 @@
 package dev.gpudoctor.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import dev.gpudoctor.model.Json;
 import dev.gpudoctor.model.Snapshot;
 import java.io.IOException;
@@ -62,7 +63,14 @@ public final class JsonReport {
                   });
           objects(json, "findings", view.findings(), entry -> out -> finding(out, entry));
           strings(json, "notChecked", view.notChecked());
-          extra.write(json);
+          // A command may have worded these for the terminal, where names stay.
+          extra.write(
+              new JsonGeneratorDelegate(json, false) {
+                @Override
+                public void writeString(String text) throws IOException {
+                  super.writeString(redactor.redactAgain(text));
+                }
+              });
           json.writeFieldName("snapshot");
           Json.MAPPER.writeValue(new RedactingGenerator(json, redactor), snapshot);
         });
@@ -124,8 +132,11 @@ public final class JsonReport {
 
   public static void strings(JsonGenerator json, String name, List<String> values)
       throws IOException {
-    json.writeFieldName(name);
-    json.writeArray(values.toArray(new String[0]), 0, values.size());
+    json.writeArrayFieldStart(name);
+    for (String value : values) {
+      json.writeString(value);
+    }
+    json.writeEndArray();
   }
 
   /** The same JSON with these characters, which can stand only inside strings, as escapes. */

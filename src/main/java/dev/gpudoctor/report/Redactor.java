@@ -132,6 +132,11 @@ public final class Redactor {
                 : text));
   }
 
+  /** For text that may be redacted already. */
+  String redactAgain(String text) {
+    return spelled(mark(text));
+  }
+
   /** A value that is an account's name, anyone's. */
   public String account(String name) {
     return names == null ? name : spelled(names.account(name));

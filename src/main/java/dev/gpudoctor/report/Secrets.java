@@ -18,6 +18,11 @@ public final class Secrets {
         Pattern.compile(
             "(?<=://)(?:([^\\s/:@]{0,256}):(?!\\d{1,5}/)([^\\s@]{1,2048}(?:@[^\\s/@:]{0,256}){0,8})|([^\\s/:@]{1,2048}))@");
 
+    /** A row of nvidia-smi's process table, whose name cell may hold arguments. */
+    static final Pattern PROCESS_ROW =
+        Pattern.compile(
+            "(?m)^(\\|[ \\dN/A]{1,60} (?:[CGM]|C\\+G|M\\+C) ).{1,200}?( (?:\\d+MiB|N/A) {1,9}\\|)");
+
     private static final String KEY =
         "(?:token|secret|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|[_-]key|apikey|credentials?|[_-]auth|signature|[?&]sig|[?&]key)";
     private static final String VALUE = "(?:\"[^\"\\n]*\"|'[^'\\n]*'|[^\\s&;\"']+)";
@@ -61,7 +66,10 @@ public final class Secrets {
   }
 
   public static String strip(String text) {
-    String out = text;
+    String out =
+        text.contains("|")
+            ? Shapes.PROCESS_ROW.matcher(text).replaceAll("$1 " + MASK + "$2")
+            : text;
     if (out.contains("://")) {
       // The colon stays, so that a path list keeps its entries.
       out =

@@ -82,9 +82,8 @@ public final class StoredReport {
     boolean early = String.valueOf(failure.getMessage()).contains("end-of-input");
     if (outline.startsWith("{")
         && (early
-            || (!outline.endsWith("}")
-                && outline.chars().filter(c -> c == '{').count()
-                    > outline.chars().filter(c -> c == '}').count()))) {
+            || outline.chars().filter(c -> c == '{').count()
+                > outline.chars().filter(c -> c == '}').count())) {
       return Text.of("input.report-cut", file);
     }
     if (version == 0) {

@@ -9,7 +9,7 @@ record Aspect(Topic topic, String name) implements Comparable<Aspect> {
   enum Topic {
     GPU("gpu-(missing|not-exposed|too-.*)|driver-drops-gpu|fabric-.*"),
     DRIVER("driver-.*|ptx-.*|wsl-.*|fabric-.*|gpu-(missing|not-exposed)"),
-    DRIVER_STATE("driver-.*|fabric-.*|gpu-(missing|not-exposed)"),
+    DRIVER_STATE("driver-.*|stub-.*|fabric-.*|gpu-(missing|not-exposed)"),
     SYSTEM("windows-gpu-unsupported"),
     KERNEL("driver-not-loaded"),
     PROCESSOR("cpu-unsupported"),

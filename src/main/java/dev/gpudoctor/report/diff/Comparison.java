@@ -117,8 +117,7 @@ record Comparison(
   private static boolean explains(Aspect aspect, List<String> changed, ReportView.Entry finding) {
     List<String> names =
         switch (aspect.topic()) {
-          case VARIABLE, PACKAGE -> List.of(aspect.name());
-          case LOADS -> List.of(aspect.name().substring(aspect.name().indexOf(' ') + 1));
+          case VARIABLE, PACKAGE, LOADS -> List.of(aspect.name());
           case LIBRARIES -> changed.stream().map(item -> item.split(" ", -1)[0]).toList();
           case LOADER_CACHE -> changed.stream().map(item -> TargetPath.of(item).name()).toList();
           default -> List.of();

@@ -63,7 +63,8 @@ public final class DiffReport {
               i < Fleet.MAX_JUDGED ? judged.apply(all.get(i)) : null));
     }
     this.style = styles.apply(base.analysis().snapshot());
-    this.words = style.messages();
+    // Values are redacted already, each by its own report.
+    this.words = new Messages(style.messages().language());
     this.matrixVersion = base.analysis().matrix().index().version();
     List<Path> files =
         all.stream()
@@ -92,7 +93,7 @@ public final class DiffReport {
   }
 
   public String text() {
-    Messages plain = new Messages(words.language());
+
     StringBuilder out =
         new StringBuilder(
                 groups.size() == 1
@@ -104,12 +105,12 @@ public final class DiffReport {
       Comparison group = groups.get(i);
       List<String> names = names(group);
       String heading =
-          plain.get(
+          words.get(
               i == 0 ? "diff.base" : "diff.odd",
               names.size(),
               i == 0 ? shortened(names, MAX_NAMES) : names);
       out.append('\n')
-          .append(style.paint(Style.Ink.BOLD, reports == 2 ? plain.render(names) : heading))
+          .append(style.paint(Style.Ink.BOLD, reports == 2 ? words.render(names) : heading))
           .append('\n');
       if (group.findings() != null) {
         group
@@ -140,8 +141,16 @@ public final class DiffReport {
   private void differences(
       StringBuilder out, List<Difference> differences, String left, String right) {
     Map<List<String>, List<Difference>> byFinding = new LinkedHashMap<>();
-    differences.forEach(
-        each -> byFinding.computeIfAbsent(each.explains(), unused -> new ArrayList<>()).add(each));
+    // A file that loads from elsewhere follows from some other difference, which is shown.
+    differences.stream()
+        .filter(
+            each ->
+                style.verbose()
+                    || !each.explains().isEmpty()
+                    || each.aspect().topic() != Aspect.Topic.LOADS)
+        .forEach(
+            each ->
+                byFinding.computeIfAbsent(each.explains(), unused -> new ArrayList<>()).add(each));
     byFinding.forEach(
         (ids, same) -> {
           out.append("\n  ")

@@ -48,6 +48,7 @@ public final class Fleet {
   private final Map<Map<Aspect, List<String>>, Group> groups = new LinkedHashMap<>();
   private final Map<Aspect, Aspect> sharedAspects = new HashMap<>();
   private final Map<List<String>, List<String>> sharedValues = new HashMap<>();
+  private final TreeSet<Long> memorySizes = new TreeSet<>();
   private Map<Aspect, List<String>> first = Map.of();
 
   public Fleet(Matrix matrix) {
@@ -55,7 +56,7 @@ public final class Fleet {
   }
 
   public void add(Path file, StoredReport.Stored report) {
-    Map<Aspect, List<String>> traits = Traits.of(report, matrix);
+    Map<Aspect, List<String>> traits = Traits.of(report, matrix, this::usualMemory);
     first = groups.isEmpty() ? traits : first;
     Map<Aspect, List<String>> changes = new HashMap<>();
     for (Aspect aspect : differing(first, traits)) {
@@ -65,6 +66,19 @@ public final class Fleet {
     }
     Snapshot kept = groups.size() < MAX_JUDGED ? report.snapshot() : null;
     groups.computeIfAbsent(Map.copyOf(changes), key -> new Group(key, kept)).files.add(file);
+  }
+
+  /**
+   * Firmware sets aside another amount on every node, so a size within 2% of an earlier one is that
+   * one.
+   */
+  private long usualMemory(long bytes) {
+    Long near = memorySizes.ceiling(bytes - bytes / 50);
+    if (near != null && near <= bytes + bytes / 50) {
+      return near;
+    }
+    memorySizes.add(bytes);
+    return bytes;
   }
 
   static Set<Aspect> differing(Map<Aspect, List<String>> one, Map<Aspect, List<String>> other) {

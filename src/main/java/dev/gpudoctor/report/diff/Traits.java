@@ -20,8 +20,6 @@ import dev.gpudoctor.report.Redactor;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.StoredReport;
 import dev.gpudoctor.report.diff.Aspect.Topic;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -52,9 +51,10 @@ final class Traits {
   }
 
   /** Those that take no judging, and so are read from every report. */
-  static Map<Aspect, List<String>> of(StoredReport.Stored report, Matrix matrix) {
+  static Map<Aspect, List<String>> of(
+      StoredReport.Stored report, Matrix matrix, LongUnaryOperator usualMemory) {
     Traits traits = new Traits(new Analysis(report.snapshot(), matrix));
-    traits.machine();
+    traits.machine(usualMemory);
     traits.driver();
     traits.software();
     traits.libraries();
@@ -67,7 +67,7 @@ final class Traits {
     return traits.values;
   }
 
-  /** The file that each of NVIDIA's libraries resolves to, by framework. */
+  /** The file that each of NVIDIA's libraries resolves to, in these frameworks. */
   static Map<Aspect, List<String>> loads(Analysis analysis, Collection<String> frameworks) {
     Traits traits = new Traits(analysis);
     for (Stack stack : analysis.gpuStacks()) {
@@ -77,13 +77,11 @@ final class Traits {
             && winner != null
             && traits.isNvidias(binding.name())) {
           traits.add(
-              Topic.LOADS,
-              stack.framework().name() + ": " + binding.name(),
-              traits.place(winner.path()),
-              stack.versionOf(winner));
+              Topic.LOADS, binding.name(), traits.place(winner.path()), stack.versionOf(winner));
         }
       }
     }
+    traits.values.replaceAll((unused, files) -> files.stream().distinct().toList());
     return traits.values;
   }
 
@@ -103,7 +101,7 @@ final class Traits {
     }
   }
 
-  private void machine() {
+  private void machine(LongUnaryOperator usualMemory) {
     Machine machine = snapshot.machine();
     add(
         Topic.SYSTEM,
@@ -115,12 +113,11 @@ final class Traits {
     add(Topic.KERNEL, "", machine.kernel());
     if (machine.hardware() != null) {
       add(Topic.PROCESSOR, "", machine.hardware().cpu());
-      // Two significant digits: firmware sets aside another amount on every node.
       add(
           Topic.MEMORY,
           "",
-          new BigDecimal(machine.hardware().memoryBytes() / (double) (1 << 30), new MathContext(2))
-              .toPlainString(),
+          Math.round(
+              usualMemory.applyAsLong(machine.hardware().memoryBytes()) / (double) (1 << 30)),
           "GiB");
     }
     snapshot
@@ -128,10 +125,8 @@ final class Traits {
         .forEach(
             (name, value) -> {
               boolean list = name.toUpperCase(Locale.ROOT).endsWith("PATH") && !value.isEmpty();
-              // Redacted whole: the split could cut a secret in two.
-              (list
-                      ? SearchPaths.entries(snapshot.os(), name, impersonal.apply(value))
-                      : List.of(value))
+
+              (list ? SearchPaths.entries(snapshot.os(), name, value) : List.of(value))
                   .forEach(entry -> add(Topic.VARIABLE, name, entry.isEmpty() ? "\"\"" : entry));
             });
     snapshot.skipped().keySet().stream().sorted().forEach(probe -> add(Topic.SKIPPED, "", probe));
