@@ -7,13 +7,18 @@ import dev.gpudoctor.analysis.loader.DescribedSearch;
 import dev.gpudoctor.analysis.loader.Folders;
 import dev.gpudoctor.analysis.loader.GlibcSearch;
 import dev.gpudoctor.analysis.loader.ProcessImage;
+import dev.gpudoctor.analysis.loader.SearchOrder;
 import dev.gpudoctor.analysis.loader.Source;
+import dev.gpudoctor.analysis.loader.WindowsSearch;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Binary;
 import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Toolkit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +109,41 @@ public final class Analysis {
     // A wrapper script hides the real program, which then is taken to have no search path of its
     // own.
     program = program != null && program.isSound() ? program : null;
-    return new ProcessImage(new GlibcSearch(snapshot, folders, program), folders, program);
+    SearchOrder order =
+        snapshot.os() == Os.WINDOWS
+            ? new WindowsSearch(snapshot, folders, environment)
+            : new GlibcSearch(snapshot, folders, program);
+    return new ProcessImage(order, folders, program);
+  }
+
+  /** Whether it is a Windows Python that cannot load 64-bit DLLs. */
+  public boolean is32Bit(PythonEnvironment environment) {
+    TargetPath interpreter = environment.interpreter();
+    return interpreter != null
+        && interpreter.isWindows()
+        && folders
+                .find(interpreter, Source.of(Source.Via.PATH))
+                .map(copy -> copy.binary().defect())
+                .value()
+            == Binary.Defect.FOREIGN;
+  }
+
+  /** The first toolkit whose bin folder is on Windows' Path as it is now, after any trial fix. */
+  public @Nullable Toolkit toolkitOnWindowsPath() {
+    for (TargetPath folder : WindowsSearch.path(snapshot).keySet()) {
+      Toolkit toolkit = folder.name().equalsIgnoreCase("bin") ? toolkitAt(folder.parent()) : null;
+      if (toolkit != null) {
+        return toolkit;
+      }
+    }
+    return null;
+  }
+
+  public @Nullable Toolkit toolkitAt(TargetPath folder) {
+    TargetPath real = folders.real(folder).orElse(folder);
+    return snapshot.toolkits().stream()
+        .filter(toolkit -> toolkit.root().equals(real))
+        .findFirst()
+        .orElse(null);
   }
 }

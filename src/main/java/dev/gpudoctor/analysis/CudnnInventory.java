@@ -4,6 +4,7 @@ import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.Rows;
 import dev.gpudoctor.model.CudnnHeader;
+import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Version;
 import java.util.LinkedHashMap;
@@ -59,8 +60,7 @@ public final class CudnnInventory {
   }
 
   private static @Nullable CudnnHeader headerBeside(Analysis analysis, Copy library) {
-    TargetPath root = library.folder().parent();
-    TargetPath include = (root.name().equals("lib") ? root.parent() : root).resolve("include");
+    TargetPath include = SearchPaths.includeBeside(library.folder());
     return analysis.snapshot().cudnnHeaders().stream()
         .filter(header -> header.path().isWithin(include))
         .findFirst()

@@ -182,7 +182,9 @@ final class LibraryJudge {
   /** The parts refuse each other when their versions differ. The front library does not care. */
   private boolean judgeMixture(CudnnSet cudnn) {
     List<Binding> versioned =
-        cudnn.parts().stream().filter(part -> partVersion(part) != null).toList();
+        cudnn.parts().stream()
+            .filter(part -> partVersion(part) != null && isCompared(part))
+            .toList();
     if (versioned.stream().map(this::partVersion).distinct().count() < 2) {
       return false;
     }
@@ -203,6 +205,12 @@ final class LibraryJudge {
             .orElseThrow();
     add(Kind.CUDNN_MIXED, odd, odd.winner(), partVersion(odd), usual, Severity.ERROR);
     return true;
+  }
+
+  /** A framework that keeps to cuDNN 9's graph API never makes ops check the other parts. */
+  private boolean isCompared(Binding part) {
+    return stack.framework().usesRecurrentCudnn()
+        || (part.need().isRequired() && !LibraryCatalog.stem(part.name()).equals("libcudnn_ops"));
   }
 
   private @Nullable Version partVersion(Binding part) {

@@ -7,6 +7,7 @@ import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.LoadStep;
 import dev.gpudoctor.matrix.LoadStep.Need;
+import dev.gpudoctor.model.Dlls;
 import dev.gpudoctor.model.Installation;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.PythonEnvironment;
@@ -29,6 +30,7 @@ public final class Loading {
   private final Stack stack;
   private final Os os;
   private final ProcessImage process;
+  private final @Nullable DllLoading dlls;
   private final List<Text> gaps = new ArrayList<>();
   private final @Nullable CudnnSet cudnn;
 
@@ -37,7 +39,11 @@ public final class Loading {
     this.stack = stack;
     this.os = analysis.snapshot().os().builds();
     this.process = analysis.start(stack.environment());
-    if (!process.started()) {
+    boolean onDisk = stack.installation().described() == null;
+    this.dlls = os == Os.WINDOWS && onDisk ? new DllLoading(analysis, stack, process) : null;
+    if (onDisk && analysis.is32Bit(stack.environment())) {
+      gaps.add(Text.of("library.gap.bits"));
+    } else if (!process.started()) {
       Optional<Text> unknown =
           process.bindings().stream()
               .map(Binding::unknown)
@@ -47,16 +53,21 @@ public final class Loading {
       gaps.add(
           unknown.orElse(Text.of("library.gap.interpreter", stack.environment().executable())));
     } else if (stack.build().usesCuda() && !isWishForNoBuild()) {
+      if (dlls != null) {
+        dlls.openRuntime();
+      }
       for (LoadStep step : stack.framework().loading()) {
         // A described build needs the same libraries on every system, and the Linux steps list
         // them.
-        if (step.os() == (stack.installation().described() == null ? os : Os.LINUX)
-            && step.holdsFor(stack.build().version())) {
+        if (step.os() == (onDisk ? os : Os.LINUX) && step.holdsFor(stack.build().version())) {
           play(step);
         }
       }
     }
     this.cudnn = CudnnSet.open(analysis, stack, process);
+    if (dlls != null) {
+      dlls.openLate(cudnn);
+    }
   }
 
   public Collection<Binding> bindings() {
@@ -102,7 +113,16 @@ public final class Loading {
       return;
     }
     TargetPath file = stack.installation().file(step.files());
+    if (dlls == null) {
+      play(step, file);
+    } else {
+      dlls.during(step, file, () -> play(step, file));
+    }
+  }
+
+  private void play(LoadStep step, @Nullable TargetPath file) {
     switch (step.kind()) {
+      case EACH -> loadEach(step, file);
       case LOAD -> load(step, file);
       case OPEN -> open(step, file);
       case PRELOAD -> preload(step.libraries(), step.stopAtMiss());
@@ -122,6 +142,18 @@ public final class Loading {
       preload(step.rescue(), false);
     }
     process.load(file, OWN_FILE, step.needed());
+  }
+
+  private void loadEach(LoadStep step, @Nullable TargetPath sample) {
+    if (sample == null) {
+      load(step, null);
+      return;
+    }
+    for (String name : analysis.folders().names(sample.parent())) {
+      if (Dlls.isDll(name)) {
+        load(step, sample.parent().resolve(name));
+      }
+    }
   }
 
   private void open(LoadStep step, @Nullable TargetPath caller) {
@@ -204,7 +236,12 @@ public final class Loading {
     String root = analysis.snapshot().variable(variable);
     return root == null || root.isEmpty()
         ? null
-        : firstHolding(Stream.of("lib64", "lib").map(TargetPath.of(root)::resolve), name);
+        : firstHolding(
+            (os == Os.WINDOWS
+                    ? Stream.of("Library/bin/x64", "Library/bin", "bin/x64", "bin")
+                    : Stream.of("lib64", "lib"))
+                .map(TargetPath.of(root)::resolve),
+            name);
   }
 
   private @Nullable TargetPath inWheel(String key, @Nullable Version cuda) {

@@ -38,7 +38,7 @@ public final class Children {
 
   /** Returns when the child closes its output: tearing a GPU context down takes it longer. */
   static Fact<String> output(
-      List<String> command, Map<String, String> variables, Deadline deadline) {
+      List<String> command, Map<String, String> variables, Deadline deadline, Charset charset) {
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().putAll(variables);
@@ -51,8 +51,7 @@ public final class Children {
               .share(0.9)
               .await(Deadline.start(() -> process.getInputStream().readNBytes(MAX_OUTPUT_BYTES)));
       if (output.value() != null && output.value().length < MAX_OUTPUT_BYTES) {
-        return Fact.of(
-            new String(output.value(), Charset.forName(System.getProperty("native.encoding"))));
+        return Fact.of(new String(output.value(), charset));
       }
       kill(process);
       return Fact.unavailable(

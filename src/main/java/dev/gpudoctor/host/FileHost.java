@@ -134,7 +134,10 @@ public abstract class FileHost implements Host {
               || reason.startsWith("Too many levels")
               || reason.startsWith("File name too long");
       return leadsNowhere ? Fact.absent() : Fact.unavailable(reason);
-    } catch (IOException | InvalidPathException e) {
+    } catch (InvalidPathException e) {
+      // No Windows file has such a name. Elsewhere it is the locale that cannot spell it.
+      return isWindows() ? Fact.absent() : Fact.unavailable(String.valueOf(e.getMessage()));
+    } catch (IOException e) {
       return Fact.unavailable(String.valueOf(e.getMessage()));
     }
   }

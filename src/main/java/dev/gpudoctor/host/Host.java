@@ -72,6 +72,21 @@ public interface Host {
   /** The output of one of our own main classes, in a JVM that has exactly these variables. */
   Fact<String> runOwn(String mainClass, Map<String, String> variables);
 
+  /** As {@link #run}, for a program that writes UTF-8 whatever the code page is. */
+  default Fact<String> runUtf8(TargetPath program, List<String> arguments) {
+    return run(program, arguments);
+  }
+
+  /** The subkeys of a registry key, which starts with {@code HKLM} or {@code HKCU}. */
+  default Fact<List<String>> registryKeys(String key) {
+    return Fact.absent();
+  }
+
+  /** A key's text values, unexpanded, by names of any case. The default value's name is empty. */
+  default Fact<Map<String, String>> registryValues(String key) {
+    return Fact.absent();
+  }
+
   default boolean exists(TargetPath path) {
     return kind(path).isPresent();
   }

@@ -1,11 +1,14 @@
 package dev.gpudoctor.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import java.io.File;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,20 +67,46 @@ public final class LiveHost extends FileHost {
   }
 
   @Override
+  public Fact<List<String>> registryKeys(String key) {
+    return isWindows() ? WindowsRegistry.keys(key) : Fact.absent();
+  }
+
+  @Override
+  public Fact<Map<String, String>> registryValues(String key) {
+    return isWindows() ? WindowsRegistry.values(key) : Fact.absent();
+  }
+
+  @Override
   public Fact<String> run(TargetPath program, List<String> arguments) {
+    return run(program, arguments, nativeCharset());
+  }
+
+  @Override
+  public Fact<String> runUtf8(TargetPath program, List<String> arguments) {
+    return run(program, arguments, UTF_8);
+  }
+
+  private static Charset nativeCharset() {
+    return Charset.forName(System.getProperty("native.encoding"));
+  }
+
+  private Fact<String> run(TargetPath program, List<String> arguments, Charset charset) {
     String objection = objectionTo(program);
     if (objection != null) {
       return Fact.unavailable(program + " was not run: " + objection);
     }
     List<String> command = new ArrayList<>(List.of(program.toString()));
     command.addAll(arguments);
-    return Children.output(command, loadableOnlyFromTrusted(variables), deadline);
+    return Children.output(command, loadableOnlyFromTrusted(variables), deadline, charset);
   }
 
   @Override
   public Fact<String> runOwn(String mainClass, Map<String, String> wanted) {
     return Children.output(
-        OwnJvm.command(mainClass), OwnJvm.variables(loadableOnlyFromTrusted(wanted)), deadline);
+        OwnJvm.command(mainClass),
+        OwnJvm.variables(loadableOnlyFromTrusted(wanted)),
+        deadline,
+        UTF_8);
   }
 
   /**

@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
  *     only where the framework is not on disk
  * @param need what fails without it; GPU work unless given
  * @param rescue libraries preloaded from wheels, before a second try, if the load fails
+ * @param search on Windows, the order where it is not that of Python's own extension loader
+ * @param folders on Windows, those it gives to {@code os.add_dll_directory}. Each starts with a
+ *     package's name, {@code prefix}, {@code toolkit} (CUDA_PATH, else nvcc's) or {@code
+ *     own-toolkit} (the CUDA_PATH_V variable of the build's CUDA).
  */
 public record LoadStep(
     Kind kind,
@@ -23,19 +27,31 @@ public record LoadStep(
     List<String> libraries,
     @Nullable Need need,
     boolean stopAtMiss,
-    List<String> rescue)
+    List<String> rescue,
+    @Nullable Search search,
+    List<String> folders)
     implements Framework.Ranged {
 
   /** How the libraries are reached. */
   public enum Kind {
     /** A file by its path, with all that it links. */
     LOAD,
+    /** Every DLL in the folder of the file, each by its path. */
+    EACH,
     /** Libraries by name, through the system's search. */
     OPEN,
     /** Libraries by their path in NVIDIA's wheels. Failures are silent. */
     PRELOAD,
     /** Libraries through cuda-pathfinder. */
     FIND
+  }
+
+  /** How native code asks Windows for a file. */
+  public enum Search {
+    /** The file's own folder, the system's, then Path. */
+    ALTERED,
+    /** As Python 3.8 does, and through Path after a failure. */
+    FALLBACK
   }
 
   /** From the gravest down. */

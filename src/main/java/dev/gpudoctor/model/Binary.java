@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param opensParts whether it is a cuDNN front library that names sub-libraries
  * @param unmet for each candidate for one of its dependencies, by real path, the symbols and
  *     version nodes that this file needs and the candidate lacks
+ * @param delayed the DLLs that it seeks at their first call
  */
 public record Binary(
     @Nullable Defect defect,
@@ -28,7 +29,8 @@ public record Binary(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean stub,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean opensParts,
     @Nullable GpuCode code,
-    Map<TargetPath, List<String>> unmet) {
+    Map<TargetPath, List<String>> unmet,
+    List<String> delayed) {
 
   /** Why a file cannot be loaded. */
   public enum Defect {
@@ -53,14 +55,15 @@ public record Binary(
 
   public static Binary defective(Defect defect) {
     return new Binary(
-        defect, null, List.of(), null, null, false, null, null, false, false, null, Map.of());
+        defect, null, List.of(), null, null, false, null, null, false, false, null, Map.of(),
+        List.of());
   }
 
   /** A sound library that is not on disk yet. */
   public static Binary expected(String soname, @Nullable Version version, @Nullable Version cuda) {
     return new Binary(
         null, soname, List.of(), null, "$ORIGIN", false, version, cuda, false, false, null,
-        Map.of());
+        Map.of(), List.of());
   }
 
   public Binary withUnmet(Map<TargetPath, List<String>> lacking) {
@@ -76,6 +79,7 @@ public record Binary(
         stub,
         opensParts,
         code,
-        lacking);
+        lacking,
+        delayed);
   }
 }

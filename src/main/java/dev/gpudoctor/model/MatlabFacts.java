@@ -1,6 +1,50 @@
 package dev.gpudoctor.model;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** MATLAB and MatConvNet. */
-public record MatlabFacts(List<TargetPath> roots) {}
+/**
+ * MATLAB and MatConvNet.
+ *
+ * @param installations the one that the user would start first
+ */
+public record MatlabFacts(List<Matlab> installations, @Nullable MatConvNet matconvnet) {
+  /**
+   * An installation of MATLAB.
+   *
+   * @param release such as R2017a
+   * @param parallelToolbox whether it has Parallel Computing Toolbox; null where that is not known
+   * @param libraries NVIDIA's libraries in its own bin folder, where MEX files find them
+   */
+  public record Matlab(
+      TargetPath root,
+      @Nullable String release,
+      @Nullable Boolean parallelToolbox,
+      List<String> libraries) {}
+
+  /**
+   * A copy of MatConvNet's sources.
+   *
+   * @param mex its compiled convolution; null where none has been built
+   * @param cudnns the complete copies of cuDNN in its local folder
+   */
+  public record MatConvNet(
+      TargetPath root, @Nullable Version version, @Nullable Mex mex, List<Cudnn> cudnns) {
+    public static final String NAME = "matconvnet";
+
+    public String key() {
+      return NAME + "@" + root;
+    }
+  }
+
+  /**
+   * A MEX file.
+   *
+   * @param needed NVIDIA's libraries that it links
+   * @param beside those of them that lie in its folder or on its RPATH
+   */
+  public record Mex(TargetPath path, List<String> needed, List<String> beside) {}
+
+  /** A folder that can be given as cudnnRoot. */
+  public record Cudnn(TargetPath root, Version version) {}
+}

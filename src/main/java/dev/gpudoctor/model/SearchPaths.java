@@ -24,6 +24,11 @@ public final class SearchPaths {
     return List.of(list.split(separator, -1));
   }
 
+  /** The folder of an entry of Windows' Path; null for an empty one, which the loader skips. */
+  public static @Nullable TargetPath windowsFolder(String entry, TargetPath workingDirectory) {
+    return entry.isBlank() ? null : workingDirectory.resolve(entry.stripTrailing());
+  }
+
   /** The folders of a DT_RPATH or DT_RUNPATH string. */
   public static List<TargetPath> embedded(
       @Nullable String list, TargetPath origin, Machine machine) {
@@ -58,5 +63,16 @@ public final class SearchPaths {
   private static String replace(String path, String token, String value) {
     String plain = (path + "/").replace("$" + token + "/", value + "/");
     return plain.substring(0, plain.length() - 1).replace("${" + token + "}", value);
+  }
+
+  /** The folder of the headers that go with the libraries in this one. */
+  public static TargetPath includeBeside(TargetPath folder) {
+    TargetPath at = folder.isWindows() && folder.name().equals("x64") ? folder.parent() : folder;
+    TargetPath parent = at.parent();
+    // cuDNN's Windows installer keeps each CUDA's build in bin/12.6 and include/12.6.
+    if (folder.isWindows() && parent.name().equalsIgnoreCase("bin")) {
+      return parent.parent().resolve("include/" + at.name());
+    }
+    return (parent.name().equals("lib") ? parent.parent() : parent).resolve("include");
   }
 }

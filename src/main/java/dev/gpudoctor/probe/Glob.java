@@ -5,6 +5,7 @@ import dev.gpudoctor.model.TargetPath;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 
 /** File patterns with {@code *} and {@code ?} inside a component. */
 public final class Glob {
@@ -19,7 +20,7 @@ public final class Glob {
       List<TargetPath> next = new ArrayList<>();
       for (TargetPath folder : found) {
         for (String name : listed ? host.list(folder).orElse(List.of()) : List.of(part)) {
-          if (!listed || matches(part, 0, name, 0)) {
+          if (!listed || matches(folder, part, name)) {
             next.add(folder.resolve(name));
           }
         }
@@ -28,6 +29,17 @@ public final class Glob {
       found = next;
     }
     return listed ? found : found.stream().filter(host::exists).toList();
+  }
+
+  /** The names in a folder that match, in their order. */
+  public static List<String> names(Host host, TargetPath folder, String pattern) {
+    return expand(host, folder, pattern).stream().map(TargetPath::name).toList();
+  }
+
+  private static boolean matches(TargetPath folder, String pattern, String name) {
+    return folder.isWindows()
+        ? matches(pattern.toLowerCase(Locale.ROOT), 0, name.toLowerCase(Locale.ROOT), 0)
+        : matches(pattern, 0, name, 0);
   }
 
   private static boolean matches(String pattern, int p, String name, int n) {

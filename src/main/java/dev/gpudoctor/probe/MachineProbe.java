@@ -5,33 +5,35 @@ import dev.gpudoctor.host.Host;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Version;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The operating system and the user. */
 final class MachineProbe {
   private static final int MAX_BYTES = 16 << 10;
+  private static final int FIRST_BUILD_OF_11 = 22_000;
 
   private MachineProbe() {}
 
   static Machine read(Host host, Programs programs) {
+    // Under Wine and Cygwin these paths lead to another system's files.
     Map<String, String> release = KeyValues.parse(text(host, "/etc/os-release"), '=');
     String kernel = text(host, "/proc/sys/kernel/osrelease").strip();
     String ids = release.getOrDefault("ID", "") + " " + release.getOrDefault("ID_LIKE", "");
     boolean container =
-        host.exists(TargetPath.of("/.dockerenv"))
-            || host.exists(TargetPath.of("/run/.containerenv"))
-            || host.exists(TargetPath.of("/.singularity.d"))
-            || host.variables().containsKey("KUBERNETES_SERVICE_HOST");
-    Os os =
-        host.isWindows()
-            ? Os.WINDOWS
-            : kernel.toLowerCase(Locale.ROOT).contains("microsoft") ? Os.WSL : Os.LINUX;
+        !host.isWindows()
+            && (host.exists(TargetPath.of("/.dockerenv"))
+                || host.exists(TargetPath.of("/run/.containerenv"))
+                || host.exists(TargetPath.of("/.singularity.d"))
+                || host.variables().containsKey("KUBERNETES_SERVICE_HOST"));
+    Os os = host.isWindows() ? Os.WINDOWS : isWsl(host, kernel) ? Os.WSL : Os.LINUX;
     return new Machine(
         os,
         host.architecture(),
-        release.get("PRETTY_NAME"),
+        host.isWindows() ? windowsName(host) : release.get("PRETTY_NAME"),
         ids.isBlank() ? List.of() : List.of(ids.strip().split(" +")),
         release.get("VERSION_ID"),
         kernel.isEmpty() ? null : kernel,
@@ -46,7 +48,25 @@ final class MachineProbe {
         programs.firstOfEach());
   }
 
+  /** A kernel that the user has built need not carry Microsoft's name. */
+  private static boolean isWsl(Host host, String kernel) {
+    return kernel.toLowerCase(Locale.ROOT).contains("microsoft")
+        || host.exists(TargetPath.of("/dev/dxg"));
+  }
+
+  /** Windows 11 kept the product name of 10; the build tells them apart. */
+  private static @Nullable String windowsName(Host host) {
+    Map<String, String> values =
+        host.registryValues("HKLM\\SOFTWARE\\Microsoft\\Windows NT\\CurrentVersion")
+            .orElse(Map.of());
+    String name = values.get("ProductName");
+    Version build = Version.parse(values.get("CurrentBuild"));
+    return name != null && build != null && build.major() >= FIRST_BUILD_OF_11
+        ? name.replace("Windows 10", "Windows 11")
+        : name;
+  }
+
   private static String text(Host host, String path) {
-    return host.readText(TargetPath.of(path), MAX_BYTES).orElse("");
+    return host.isWindows() ? "" : host.readText(TargetPath.of(path), MAX_BYTES).orElse("");
   }
 }

@@ -40,12 +40,30 @@ public final class Programs {
     return SearchPaths.entries(
             host.isWindows() ? Os.WINDOWS : Os.LINUX, "PATH", host.variables().get("PATH"))
         .stream()
+        // Shells, unlike the DLL loader, take the quotes off an entry.
+        .map(entry -> host.isWindows() ? entry.replace("\"", "") : entry)
         .map(host.workingDirectory()::resolve)
         .toList();
   }
 
+  /** A path that the user gave as an option, where no shell may have expanded the tilde. */
+  public static TargetPath typed(Host host, String given) {
+    TargetPath home = host.home();
+    return (given.startsWith("~/") || given.startsWith("~\\")) && home != null
+        ? home.resolve(given.substring(2))
+        : host.workingDirectory().resolve(given);
+  }
+
   private static Map<String, TargetPath> programsIn(Host host, TargetPath folder) {
     Map<String, TargetPath> programs = new HashMap<>();
+    if (host.isWindows()) {
+      // The Store's aliases are of a kind that only a listing shows.
+      boolean aliases = folder.name().equalsIgnoreCase("WindowsApps");
+      for (String name : aliases ? List.of("python", "python3") : List.of("cl")) {
+        Glob.expand(host, folder, name + (aliases ? ".ex?" : ".exe"))
+            .forEach(program -> programs.put(name, program));
+      }
+    }
     for (String name : NAMES) {
       TargetPath program = folder.resolve(host.isWindows() ? name + ".exe" : name);
       if (host.isExecutable(program)) {

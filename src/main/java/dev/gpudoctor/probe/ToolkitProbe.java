@@ -9,6 +9,8 @@ import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
+import dev.gpudoctor.probe.windows.WindowsPath;
+import dev.gpudoctor.probe.windows.WindowsPlaces;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -46,10 +48,16 @@ final class ToolkitProbe {
         selectors.put(variable, path);
       }
     }
-    selectors.put(DEFAULT_LINK, TargetPath.of(DEFAULT_LINK));
+    if (!host.isWindows()) {
+      selectors.put(DEFAULT_LINK, TargetPath.of(DEFAULT_LINK));
+    }
 
     Set<TargetPath> places = new LinkedHashSet<>(selectors.values());
-    places.addAll(otherPlaces(host, programs));
+    programs
+        .all("nvcc")
+        .forEach(each -> places.add(host.realPath(each).orElse(each).parent().parent()));
+    places.addAll(
+        host.isWindows() ? WindowsPlaces.toolkits(host, new WindowsPath(host)) : linuxPlaces(host));
     Map<TargetPath, Fact<TargetPath>> real =
         host.deadline().share(0.3).each(places, host::realPath);
     Map<TargetPath, List<String>> roots = new TreeMap<>();
@@ -107,7 +115,7 @@ final class ToolkitProbe {
     return toolkits;
   }
 
-  private static List<TargetPath> otherPlaces(Host host, Programs programs) {
+  private static List<TargetPath> linuxPlaces(Host host) {
     List<TargetPath> places = new ArrayList<>();
     for (String pattern :
         List.of("usr/local/cuda*", "opt/cuda*", "opt/nvidia/hpc_sdk/*/*/cuda/*.*")) {
@@ -117,9 +125,7 @@ final class ToolkitProbe {
     if (home != null) {
       places.addAll(Glob.expand(host, home, "cuda*"));
     }
-    programs
-        .all("nvcc")
-        .forEach(nvcc -> places.add(host.realPath(nvcc).orElse(nvcc).parent().parent()));
+
     for (String entry :
         SearchPaths.entries(Os.LINUX, "LD_LIBRARY_PATH", host.variables().get("LD_LIBRARY_PATH"))) {
       places.add(host.workingDirectory().resolve(entry).parent());

@@ -49,8 +49,8 @@ public enum Shell {
     return switch (this) {
       case BASH, ZSH -> "unset " + variable;
       case FISH -> "set -e " + variable;
-      case POWERSHELL -> "$env:" + variable + " = $null";
-      case CMD -> "set " + variable + "=";
+      case POWERSHELL -> powerShellVariable(variable) + " = $null";
+      case CMD -> cmdSet(variable + "=", "");
     };
   }
 
@@ -58,8 +58,8 @@ public enum Shell {
     return switch (this) {
       case BASH, ZSH -> "export " + variable + "=" + quote(value);
       case FISH -> "set -gx " + variable + " " + quote(value);
-      case POWERSHELL -> "$env:" + variable + " = " + powerShellString(value);
-      case CMD -> "set \"" + variable + "=" + cmdText(value) + "\"";
+      case POWERSHELL -> powerShellVariable(variable) + " = " + powerShellString(value);
+      case CMD -> cmdSet(variable + "=" + value, "");
     };
   }
 
@@ -86,7 +86,7 @@ public enum Shell {
               + ").TrimEnd('"
               + separator
               + "')";
-      case CMD -> assign(variable, folder + separator).replaceFirst("\"$", "%" + variable + "%\"");
+      case CMD -> cmdSet(variable + "=" + folder + separator, "%" + variable + "%");
     };
   }
 
@@ -94,6 +94,8 @@ public enum Shell {
     String plain = this == POWERSHELL ? "_./:\\=+-" : this == CMD ? "_./:\\+-" : "_./:=+,@-";
     if (!word.isEmpty()
         && word.charAt(0) != '='
+        // PowerShell cuts what looks like a parameter at its first dot or colon.
+        && !(this == POWERSHELL && word.matches("-(?!-).*[.:].*"))
         && word.chars()
             .allMatch(c -> (c < 128 && Character.isLetterOrDigit(c)) || plain.indexOf(c) >= 0)) {
       return word;
@@ -101,7 +103,7 @@ public enum Shell {
     return switch (this) {
       case BASH, ZSH, FISH -> posixWord(word);
       case POWERSHELL -> powerShellString(word);
-      case CMD -> "\"" + cmdText(word.replace('"', '\'')) + "\"";
+      case CMD -> cmdWord(word);
     };
   }
 
@@ -144,13 +146,35 @@ public enum Shell {
     return out.append('"').toString();
   }
 
+  private static String powerShellVariable(String name) {
+    return name.matches("\\w+") ? "$env:" + name : "${env:" + name.replaceAll("[`{}]", "`$0") + "}";
+  }
+
   /**
-   * Inside quotes only quotes and percent signs are live. Windows paths hold neither quotes nor
-   * control codes.
+   * Quotes protect all but quotes and percent signs. Text with those goes bare, with a caret before
+   * each live character.
    */
+  private static String cmdSet(String assignment, String tail) {
+    return assignment.contains("\"") || assignment.contains("%")
+        ? "set " + cmdText(assignment.replaceAll("[\"%^&|<>()]", "^$0")) + tail
+        : "set \"" + cmdText(assignment) + tail + "\"";
+  }
+
+  /**
+   * Quotes and percent signs stand outside the quotes, escaped. Programs halve the backslashes that
+   * come before a quote.
+   */
+  private static String cmdWord(String word) {
+    String escaped =
+        word.replaceAll("(\\\\+)(?=[\"%]|$)", "$1$1")
+            .replace("\"", "\"\\^\"\"")
+            .replace("%", "\"^%\"");
+    return "\"" + cmdText(escaped) + "\"";
+  }
+
+  /** A line of cmd cannot hold control codes. */
   private static String cmdText(String text) {
-    return text.replaceAll("[\"\\p{Cc}]", "")
-        .replace("%", "\"^%\"")
+    return text.replaceAll("\\p{Cc}", "")
         .replace(String.valueOf(Redactor.HOME), TargetPath.WINDOWS_HOME)
         .replace(String.valueOf(Redactor.USER), "%USERNAME%");
   }

@@ -4,6 +4,7 @@ import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.MatlabFacts;
 import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.TargetPath;
@@ -11,6 +12,7 @@ import dev.gpudoctor.model.Unchecked;
 import dev.gpudoctor.rules.driver.DriverRules;
 import dev.gpudoctor.rules.framework.FrameworkRules;
 import dev.gpudoctor.rules.library.LibraryRules;
+import dev.gpudoctor.rules.matlab.MatlabRules;
 import dev.gpudoctor.rules.setting.SettingRules;
 import dev.gpudoctor.rules.toolkit.ToolkitRules;
 import dev.gpudoctor.rules.windows.WindowsRules;
@@ -31,6 +33,7 @@ public final class Judge {
               FrameworkRules.all(),
               LibraryRules.all(),
               ToolkitRules.all(),
+              MatlabRules.all(),
               List.<Rule>of(new SkippedProbes()))
           .flatMap(List::stream)
           .toList();
@@ -59,23 +62,46 @@ public final class Judge {
               stack.framework().name(),
               stack.build().version(),
               prefix,
-              state(stack, findings, unchecked)));
+              state(stack.key(), Objects.equals(stack.build().gpu(), false), findings, unchecked)));
+    }
+    MatlabFacts matlab = analysis.snapshot().matlab();
+    if (matlab != null && matlab.matconvnet() != null) {
+      verdicts.add(verdict(analysis, matlab.matconvnet(), findings, unchecked));
     }
     return new Diagnosis(verdicts, findings, unchecked);
   }
 
-  private static Diagnosis.GpuState state(
-      Stack stack, List<Finding> findings, List<Unchecked> unchecked) {
-    boolean broken =
+  private static Diagnosis.Verdict verdict(
+      Analysis analysis,
+      MatlabFacts.MatConvNet sources,
+      List<Finding> findings,
+      List<Unchecked> unchecked) {
+    boolean stopped =
         findings.stream()
             .anyMatch(
                 finding ->
-                    finding.severity() == Severity.ERROR
-                        && finding.affects().contains(stack.key()));
-    if (broken || Objects.equals(stack.build().gpu(), false)) {
+                    finding.severity() == Severity.ERROR && MatlabRules.stopsEveryProgram(finding));
+    Diagnosis.GpuState state = state(sources.key(), stopped, findings, unchecked);
+    return new Diagnosis.Verdict(
+        sources.key(),
+        MatlabFacts.MatConvNet.NAME,
+        sources.version(),
+        sources.root(),
+        state == Diagnosis.GpuState.WORKS && !analysis.driver().isRunning()
+            ? Diagnosis.GpuState.UNKNOWN
+            : state);
+  }
+
+  private static Diagnosis.GpuState state(
+      String key, boolean hopeless, List<Finding> findings, List<Unchecked> unchecked) {
+    boolean broken =
+        findings.stream()
+            .anyMatch(
+                finding -> finding.severity() == Severity.ERROR && finding.affects().contains(key));
+    if (broken || hopeless) {
       return Diagnosis.GpuState.FAILS;
     }
-    return unchecked.stream().anyMatch(gap -> gap.affects().contains(stack.key()))
+    return unchecked.stream().anyMatch(gap -> gap.affects().contains(key))
         ? Diagnosis.GpuState.UNKNOWN
         : Diagnosis.GpuState.WORKS;
   }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** Looks names up in the recorded part of the file system. */
@@ -20,6 +21,8 @@ public final class Folders {
   private final LibraryFacts facts;
   private final Set<TargetPath> absent;
   private final Map<TargetPath, Fact<TargetPath>> resolved = new HashMap<>();
+
+  private final Map<TargetPath, Map<String, String>> withoutCase = new HashMap<>();
 
   public Folders(LibraryFacts facts) {
     this.facts = facts;
@@ -51,13 +54,26 @@ public final class Folders {
 
   public Set<String> names(TargetPath folder) {
     TargetPath real = real(folder).value();
-    return real == null ? Set.of() : requireNonNull(facts.folders().get(real)).keySet();
+    return real == null ? Set.of() : entries(real).keySet();
+  }
+
+  private Map<String, String> entries(TargetPath real) {
+    Map<String, String> recorded = requireNonNull(facts.folders().get(real));
+    return !real.isWindows()
+        ? recorded
+        : withoutCase.computeIfAbsent(
+            real,
+            unused -> {
+              Map<String, String> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+              entries.putAll(recorded);
+              return entries;
+            });
   }
 
   public Fact<Copy> find(TargetPath folder, String name, Source source) {
     Fact<TargetPath> located = real(folder);
     TargetPath real = located.value();
-    String target = real == null ? null : requireNonNull(facts.folders().get(real)).get(name);
+    String target = real == null ? null : entries(real).get(name);
     if (real == null || target == null) {
       return new Fact<>(null, located.unavailable());
     }

@@ -8,10 +8,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +36,9 @@ public final class ProcessImage {
     }
   }
 
-  private final SearchOrder order;
+  private SearchOrder order;
   private final Folders folders;
-  private Map<String, Loaded> byName = new HashMap<>();
+  private TreeMap<String, Loaded> byName;
   private Map<TargetPath, Loaded> byFile = new LinkedHashMap<>();
   private Map<String, Binding> bindings = new LinkedHashMap<>();
   private boolean started = true;
@@ -46,6 +47,7 @@ public final class ProcessImage {
   public ProcessImage(SearchOrder order, Folders folders, @Nullable Copy program) {
     this.order = order;
     this.folders = folders;
+    byName = new TreeMap<>(order.isWindows() ? String.CASE_INSENSITIVE_ORDER : null);
     Deque<Loaded> queue = new ArrayDeque<>();
     List<Copy> main = program == null ? List.of() : List.of(program);
     if (program != null) {
@@ -76,7 +78,19 @@ public final class ProcessImage {
   }
 
   public @Nullable Binding binding(String name) {
-    return bindings.get(name);
+    return bindings.get(key(name));
+  }
+
+  private String key(String name) {
+    return order.isWindows() ? name.toLowerCase(Locale.ROOT) : name;
+  }
+
+  /** Runs loads under another order, as a caller's flags choose one on Windows. */
+  public void under(SearchOrder other, Runnable loads) {
+    SearchOrder usual = order;
+    order = other;
+    loads.run();
+    order = usual;
   }
 
   public boolean isLoaded(String name) {
@@ -99,7 +113,7 @@ public final class ProcessImage {
           Loaded namesake = byName.get(file.name());
           boolean second =
               namesake != null && !namesake.copy().real().equals(copy.map(Copy::real).value());
-          if (namesake == null || second || !bindings.containsKey(file.name())) {
+          if (namesake == null || second || binding(file.name()) == null) {
             put(second ? file.toString() : file.name(), binding);
           }
           return enter(binding, need);
@@ -157,7 +171,7 @@ public final class ProcessImage {
     if (need.isRequired()) {
       return load.get();
     }
-    Map<String, Loaded> namesBefore = new HashMap<>(byName);
+    TreeMap<String, Loaded> namesBefore = new TreeMap<>(byName);
     Map<TargetPath, Loaded> filesBefore = new LinkedHashMap<>(byFile);
     Map<String, Binding> bindingsBefore = new LinkedHashMap<>(bindings);
     if (load.get()) {
@@ -166,7 +180,9 @@ public final class ProcessImage {
     byName = namesBefore;
     byFile = filesBefore;
     if (need == Need.OPTIONAL) {
-      bindings.forEach((key, binding) -> keepIfFatal(bindingsBefore, key, binding));
+      if (!order.isWindows()) {
+        bindings.forEach((key, binding) -> keepIfFatal(bindingsBefore, key, binding));
+      }
       bindings = bindingsBefore;
     }
     return false;
@@ -205,8 +221,7 @@ public final class ProcessImage {
       }
       file.linkedFor = need;
       for (String name : file.copy().binary().needed()) {
-        // The loader itself is always there.
-        if (name.startsWith("ld-linux") || name.startsWith("ld64.so")) {
+        if (order.isBuiltIn(name)) {
           continue;
         }
         Binding binding = bind(name, name, file.chain, need);
@@ -226,7 +241,7 @@ public final class ProcessImage {
 
   private Binding bind(String name, String key, List<Copy> chain, Need need) {
     Loaded loaded = byName.get(name);
-    Binding binding = bindings.get(key);
+    Binding binding = binding(key);
     Copy bound = binding == null ? null : binding.winner();
     boolean current = loaded != null && bound != null && bound.real().equals(loaded.copy().real());
     if (binding == null || !current) {
@@ -242,6 +257,7 @@ public final class ProcessImage {
     if (!current
         || name.startsWith("libcu")
         || name.startsWith("libn")
+        || name.startsWith("cu")
         || (bound != null
             && !chain.isEmpty()
             && chain.get(0).binary().unmet().containsKey(bound.real()))) {
@@ -256,11 +272,11 @@ public final class ProcessImage {
    * asker.
    */
   private void put(String key, Binding binding) {
-    Binding earlier = bindings.get(key);
+    Binding earlier = binding(key);
     Copy winner = earlier == null ? null : earlier.winner();
     boolean failed = earlier != null && (winner == null || !winner.isSound());
     if (earlier == null || !failed || binding.need().compareTo(earlier.need()) < 0) {
-      bindings.put(key, binding);
+      bindings.put(key(key), binding);
     }
   }
 
@@ -276,8 +292,9 @@ public final class ProcessImage {
   /** A file is loaded once, whatever it is called; from then on it answers to its soname. */
   private Loaded admit(Copy copy, List<Copy> loaders) {
     Loaded loaded = byFile.computeIfAbsent(copy.real(), unused -> new Loaded(copy, loaders));
-    if (copy.binary().soname() != null) {
-      byName.putIfAbsent(copy.binary().soname(), loaded);
+    String name = order.isWindows() ? copy.path().name() : copy.binary().soname();
+    if (name != null) {
+      byName.putIfAbsent(name, loaded);
     }
     return loaded;
   }

@@ -27,4 +27,14 @@ public interface SearchOrder {
 
   /** The path that a name stands for, where it is one and is not searched for. */
   @Nullable TargetPath asPath(String name, @Nullable Copy requester);
+
+  /** Whether the name is served with no file that could be missing, as the loader's own is. */
+  default boolean isBuiltIn(String name) {
+    return name.startsWith("ld-linux") || name.startsWith("ld64.so");
+  }
+
+  /** There names have no case, and a loaded file answers to its file name, not to its soname. */
+  default boolean isWindows() {
+    return false;
+  }
 }

@@ -30,12 +30,23 @@ public record Source(
     /** The framework preloads it from NVIDIA's wheel. */
     WHEEL,
     PATHFINDER,
+    /** On Windows: the folder of the DLL that was asked for. */
+    OWN_FOLDER,
+    PROGRAM_FOLDER,
+    WORKING_FOLDER,
+    /** Through {@code os.add_dll_directory}. */
+    ADDED,
     /** The loader does not look there. */
     ELSEWHERE;
 
     /** Whether the machine's configuration, not the framework's, put the place in the search. */
     public boolean isAmbient() {
-      return this == PRELOAD || this == VARIABLE || this == CACHE || this == SYSTEM;
+      return this == PRELOAD || this == VARIABLE || this == CACHE || isStray();
+    }
+
+    /** Whether the place is searched whatever the variables say. */
+    public boolean isStray() {
+      return this == SYSTEM || this == PROGRAM_FOLDER || this == WORKING_FOLDER;
     }
   }
 

@@ -10,13 +10,15 @@ import dev.gpudoctor.model.LibraryFacts;
 import dev.gpudoctor.model.TargetPath;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The folders and files read so far, shared by the surveys of all environments. */
 final class FileIndex {
@@ -24,7 +26,17 @@ final class FileIndex {
   static final String HWCAPS = "glibc-hwcaps";
 
   /** A folder's names. {@code nvidia} holds those of NVIDIA's libraries, of any version. */
-  record Listing(TargetPath real, Set<String> names, List<String> nvidia) {}
+  record Listing(TargetPath real, Map<String, String> byKey, List<String> nvidia) {
+    /** The entry of that name as the folder spells it; null where there is none. */
+    @Nullable String find(String name) {
+      return byKey.get(key(real, name));
+    }
+  }
+
+  /** Windows compares names without case. */
+  static String key(TargetPath folder, String name) {
+    return folder.isWindows() ? name.toLowerCase(Locale.ROOT) : name;
+  }
 
   private final Host host;
   private final LibraryCatalog catalog;
@@ -62,28 +74,33 @@ final class FileIndex {
     }
     Fact<Listing> known = byRealPath.get(real);
     if (known == null) {
-      known =
-          host.list(real).map(names -> new Listing(real, new HashSet<>(names), nvidiaAmong(names)));
+      known = host.list(real).map(names -> listing(real, names));
       byRealPath.put(real, known);
     }
     return known;
   }
 
-  private List<String> nvidiaAmong(List<String> names) {
+  private Listing listing(TargetPath real, List<String> names) {
+    Map<String, String> byKey = new HashMap<>();
     List<String> nvidia = new ArrayList<>();
     for (String name : names) {
-      if (isNvidia(name)) {
+      String key = key(real, name);
+      byKey.put(key, name);
+      if (isNvidia(key)) {
         nvidia.add(name);
       }
     }
-    return nvidia;
+    return new Listing(real, byKey, nvidia);
   }
 
   /** A bare .so counts: conda's JAX opens those. */
   boolean isNvidia(String name) {
-    return (name.startsWith("libcu") || name.startsWith("libn"))
-        && (name.contains(".so.") || name.endsWith(".so"))
-        && catalog.ofFile(name) != null;
+    boolean likely =
+        name.endsWith(".dll")
+            ? name.startsWith("cu") || name.startsWith("nv")
+            : (name.startsWith("libcu") || name.startsWith("libn"))
+                && (name.contains(".so.") || name.endsWith(".so"));
+    return likely && catalog.ofFile(name) != null;
   }
 
   /** Keeps a folder's entry, reads the file behind it, and returns that file's real path. */
@@ -92,7 +109,7 @@ final class FileIndex {
     String link = host.linkTarget(path);
     TargetPath real = link == null ? path : host.realPath(path).orElse(folder.resolve(link));
     if (!files.containsKey(real)) {
-      files.put(real, LibraryFile.read(host, catalog, path, name, role));
+      files.put(real, LibraryFile.read(host, catalog, path, role));
     }
     note(
         folder,

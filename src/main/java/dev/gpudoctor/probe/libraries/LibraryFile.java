@@ -7,12 +7,14 @@ import dev.gpudoctor.binary.ElfFile;
 import dev.gpudoctor.binary.Fatbin;
 import dev.gpudoctor.binary.MalformedBinaryException;
 import dev.gpudoctor.binary.NvidiaLibrary;
+import dev.gpudoctor.binary.PeFile;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.model.Binary;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.GpuCode;
 import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.probe.windows.WindowsPlaces;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -20,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -55,10 +58,8 @@ record LibraryFile(
     return new LibraryFile(Binary.defective(defect), List.of(), Map.of(), Map.of());
   }
 
-  static LibraryFile read(
-      Host host, LibraryCatalog catalog, TargetPath path, String name, Role role) {
-    Fact<LibraryFile> file =
-        host.read(path, source -> parse(source, elfMachine(host), catalog, name, role));
+  static LibraryFile read(Host host, LibraryCatalog catalog, TargetPath path, Role role) {
+    Fact<LibraryFile> file = host.read(path, source -> parse(host, source, catalog, path, role));
     if (file.isAbsent()) {
       return defective(host.exists(path) ? Binary.Defect.INVALID : Binary.Defect.DANGLING);
     }
@@ -68,11 +69,16 @@ record LibraryFile(
   }
 
   private static LibraryFile parse(
-      ByteSource source, int machine, LibraryCatalog catalog, String name, Role role)
+      Host host, ByteSource source, LibraryCatalog catalog, TargetPath path, Role role)
       throws IOException {
+    String name = path.name();
     try {
+      if (host.isWindows()) {
+        boolean inSystem = path.parent().equals(WindowsPlaces.systemFolders(host).get(0));
+        return DllFile.describe(source, host.architecture(), catalog, name, inSystem);
+      }
       ElfFile elf = ElfFile.read(source);
-      if (elf.bits() != 64 || elf.machine() != machine) {
+      if (elf.bits() != 64 || elf.machine() != elfMachine(host)) {
         return defective(Binary.Defect.FOREIGN);
       }
       return role != Role.PROGRAM && !elf.isSharedObject()
@@ -119,18 +125,25 @@ record LibraryFile(
             identity.version(),
             identity.cuda(),
             identity.stub(),
-            name.startsWith("libcudnn.") && namesParts(source),
+            name.startsWith("libcudnn.") && mentions(source, "libcudnn_"),
             code == null ? null : new GpuCode(code.sass(), code.ptx()),
-            Map.of());
+            Map.of(),
+            List.of());
     return new LibraryFile(binary, elf.versionDefinitions(), neededNodes, imports);
   }
 
-  private static boolean namesParts(ByteSource source) throws IOException {
+  /** Whether a file of the size of cuDNN's front library holds this text. */
+  static boolean mentions(ByteSource source, String text) throws IOException {
     return source.size() <= MAX_FRONT_BYTES
         && StandardCharsets.ISO_8859_1
             .decode(source.read(0, (int) source.size()))
             .toString()
-            .contains("libcudnn_");
+            .contains(text);
+  }
+
+  /** The dependencies whose candidates are compared with what this file needs. */
+  Set<String> compared() {
+    return neededNodes.isEmpty() ? imports.keySet() : neededNodes.keySet();
   }
 
   /** What this file needs from its dependency of that name, and the candidate lacks. */
@@ -146,7 +159,12 @@ record LibraryFile(
     List<ElfFile.Import> symbols = imports.getOrDefault(name, List.of());
     return symbols.isEmpty()
         ? List.of()
-        : host.read(path, source -> notExported(ElfFile.read(source), symbols, limit))
+        : host.read(
+                path,
+                source ->
+                    path.isWindows()
+                        ? DllFile.notExported(PeFile.read(source), symbols, limit)
+                        : notExported(ElfFile.read(source), symbols, limit))
             .orElse(List.of());
   }
 

@@ -6,6 +6,7 @@ import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.Programs;
+import dev.gpudoctor.probe.windows.WindowsPlaces;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +23,9 @@ final class LibraryPlaces {
 
   /** The folders that are built into the distribution's loader. */
   static List<TargetPath> systemFolders(Host host) {
+    if (host.isWindows()) {
+      return WindowsPlaces.systemFolders(host);
+    }
     String multiarch = host.architecture() + "-linux-gnu";
     boolean debianStyle = host.exists(TargetPath.of("/lib/" + multiarch + "/libc.so.6"));
     return (debianStyle
@@ -32,13 +36,18 @@ final class LibraryPlaces {
   }
 
   static List<String> systemPreloads(Host host) {
-    return uncommentedLines(host, TargetPath.of("/etc/ld.so.preload")).stream()
-        .flatMap(line -> Stream.of(line.split("[:\\s]+")))
-        .toList();
+    return host.isWindows()
+        ? List.of()
+        : uncommentedLines(host, TargetPath.of("/etc/ld.so.preload")).stream()
+            .flatMap(line -> Stream.of(line.split("[:\\s]+")))
+            .toList();
   }
 
   /** Folders outside any environment where NVIDIA's libraries are often left. */
   static Set<TargetPath> common(Host host, List<Toolkit> toolkits) {
+    if (host.isWindows()) {
+      return WindowsPlaces.libraries(host, toolkits);
+    }
     List<TargetPath> roots = new ArrayList<>();
     toolkits.forEach(toolkit -> roots.add(toolkit.root()));
     for (String variable :
@@ -96,11 +105,16 @@ final class LibraryPlaces {
   }
 
   static Set<TargetPath> in(Host host, PythonEnvironment environment) {
-    Set<TargetPath> folders = new LinkedHashSet<>(List.of(environment.prefix().resolve("lib")));
+    Set<TargetPath> folders = new LinkedHashSet<>();
+    (host.isWindows() ? List.of("Library/bin", "bin") : List.of("lib"))
+        .forEach(below -> folders.add(environment.prefix().resolve(below)));
+    List<String> inWheels =
+        host.isWindows()
+            ? List.of("nvidia/*/bin", "nvidia/*/bin/x86_64")
+            : List.of("nvidia/*/lib", "cusparselt/lib");
     for (TargetPath site : environment.sites()) {
       folders.add(site);
-      folders.addAll(Glob.expand(host, site, "nvidia/*/lib"));
-      folders.addAll(Glob.expand(host, site, "cusparselt/lib"));
+      inWheels.forEach(pattern -> folders.addAll(Glob.expand(host, site, pattern)));
     }
     return folders;
   }

@@ -8,6 +8,7 @@ import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.LoadStep;
 import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Dlls;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Installation;
 import dev.gpudoctor.model.LibraryFacts;
@@ -17,6 +18,7 @@ import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.probe.Glob;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,7 +28,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Gathers what the glibc loader model needs: its inputs, and a survey for each environment. */
+/** Gathers what the loader model needs: its inputs, and a survey for each environment. */
 public final class LibraryProbe {
   private LibraryProbe() {}
 
@@ -37,7 +39,7 @@ public final class LibraryProbe {
       List<Toolkit> toolkits,
       List<PythonEnvironment> environments) {
     FileIndex index = new FileIndex(host, matrix.libraries());
-    Fact<Map<String, List<TargetPath>>> cache = readCache(host);
+    Fact<Map<String, List<TargetPath>>> cache = host.isWindows() ? Fact.absent() : readCache(host);
     List<TargetPath> systemFolders = LibraryPlaces.systemFolders(host);
     List<String> preloads = LibraryPlaces.systemPreloads(host);
     Set<TargetPath> common = LibraryPlaces.common(host, toolkits);
@@ -46,8 +48,13 @@ public final class LibraryProbe {
         cache.orElse(Map.of()).keySet().stream().filter(index::isNvidia).toList();
 
     Set<String> wanted = new HashSet<>();
-    for (int i = 0; i < Math.max(1, environments.size()); i++) {
-      PythonEnvironment environment = i < environments.size() ? environments.get(i) : null;
+    // Of many environments, only those with a framework have anything to load.
+    List<PythonEnvironment> surveyed =
+        environments.size() == 1
+            ? environments
+            : environments.stream().filter(each -> !each.frameworks().isEmpty()).toList();
+    for (int i = 0; i < Math.max(1, surveyed.size()); i++) {
+      PythonEnvironment environment = i < surveyed.size() ? surveyed.get(i) : null;
       TargetPath origin =
           environment == null || environment.interpreter() == null
               ? TargetPath.of("/")
@@ -61,6 +68,10 @@ public final class LibraryProbe {
       Stream.of(nvidiaNames, preloads, entries(host, "LD_PRELOAD"))
           .flatMap(List::stream)
           .forEach(name -> survey.addName(name, origin));
+      if (host.isWindows()) {
+        survey.addName(Dlls.ZLIB, origin);
+        survey.addName("vcruntime140.dll", origin);
+      }
       if (environment != null) {
         addEnvironment(survey, host, matrix, environment);
       }
@@ -84,9 +95,13 @@ public final class LibraryProbe {
     }
     for (Installation installation : environment.frameworks()) {
       Framework framework = requireNonNull(matrix.framework(installation.name()));
+      Dlls.runtimeOf(installation).forEach(name -> survey.addName(name, installation.site()));
       for (LoadStep step : framework.loading()) {
         TargetPath file = installation.file(step.files());
-        if (file != null) {
+        if (file != null && step.kind() == LoadStep.Kind.EACH) {
+          Glob.expand(host, file.parent(), "*.dll")
+              .forEach(dll -> survey.addFile(dll, LibraryFile.Role.LIBRARY));
+        } else if (file != null) {
           survey.addFile(file, LibraryFile.Role.LIBRARY);
         }
       }
@@ -98,7 +113,9 @@ public final class LibraryProbe {
   }
 
   private static List<String> entries(Host host, String variable) {
-    return SearchPaths.entries(Os.LINUX, variable, host.variables().get(variable));
+    return host.isWindows()
+        ? List.of()
+        : SearchPaths.entries(Os.LINUX, variable, host.variables().get(variable));
   }
 
   private static Fact<Map<String, List<TargetPath>>> readCache(Host host) {

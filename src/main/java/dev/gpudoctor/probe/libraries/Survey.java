@@ -130,20 +130,22 @@ final class Survey {
     byPath.forEach(
         (file, role) -> {
           for (FileIndex.Listing listing : index.list(List.of(file.parent()))) {
-            if (listing.names().contains(file.name())) {
-              roles.put(listing.real().resolve(file.name()), role);
-              entries.add(new Entry(listing.real(), file.name()));
+            String found = listing.find(file.name());
+            if (found != null) {
+              roles.put(listing.real().resolve(found), role);
+              entries.add(new Entry(listing.real(), found));
             }
           }
         });
     for (FileIndex.Listing listing : listings) {
       listing.nvidia().forEach(name -> entries.add(new Entry(listing.real(), name)));
       for (String name : names) {
-        if (listing.names().contains(name)) {
-          entries.add(new Entry(listing.real(), name));
+        String found = listing.find(name);
+        if (found != null) {
+          entries.add(new Entry(listing.real(), found));
         }
       }
-      if (listing.names().contains(FileIndex.HWCAPS)) {
+      if (listing.find(FileIndex.HWCAPS) != null) {
         index.note(listing.real(), FileIndex.HWCAPS, "");
         machine
             .hwcaps()
@@ -162,7 +164,9 @@ final class Survey {
     // A file that is loaded by its path answers to its soname from then on.
     for (String name :
         List.of(entry.name(), Objects.requireNonNullElse(binary.soname(), entry.name()))) {
-      candidates.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(real);
+      candidates
+          .computeIfAbsent(FileIndex.key(real, name), unused -> new LinkedHashSet<>())
+          .add(real);
     }
     binary.needed().forEach(name -> addName(name, entry.folder()));
     folders.addAll(SearchPaths.embedded(binary.rpath(), entry.folder(), machine));
@@ -194,8 +198,9 @@ final class Survey {
 
   private boolean compare(TargetPath importer) {
     LibraryFile file = index.file(importer);
-    for (String name : file.neededNodes().keySet()) {
-      for (TargetPath candidate : candidates.getOrDefault(name, Set.of())) {
+    for (String name : file.compared()) {
+      for (TargetPath candidate :
+          candidates.getOrDefault(FileIndex.key(importer, name), Set.of())) {
         List<String> lacking =
             file.lackedBy(host, name, candidate, index.file(candidate), SYMBOLS_KEPT);
         if (!lacking.isEmpty()) {

@@ -4,6 +4,7 @@ import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
@@ -35,7 +36,7 @@ final class InstallationProbe {
       return null;
     }
     Map<String, TargetPath> files = new TreeMap<>();
-    for (String pattern : patterns(framework)) {
+    for (String pattern : patterns(framework, host.isWindows() ? Os.WINDOWS : Os.LINUX)) {
       TargetPath file = locate(host, framework, home, sites, pattern);
       if (file != null) {
         files.put(pattern, file);
@@ -69,11 +70,13 @@ final class InstallationProbe {
     return text.orElse("");
   }
 
-  private static Set<String> patterns(Framework framework) {
+  private static Set<String> patterns(Framework framework, Os os) {
     Set<String> patterns = new LinkedHashSet<>(framework.gpuFiles());
     patterns.addAll(framework.otherVendorFiles());
     patterns.addAll(framework.codeFiles());
-    framework.loading().forEach(step -> patterns.addAll(step.files()));
+    framework.loading().stream()
+        .filter(step -> step.os() == os)
+        .forEach(step -> patterns.addAll(step.files()));
     return patterns;
   }
 

@@ -24,11 +24,7 @@ public final class Interpreters {
    * The interpreter for {@code --python}: a program's name, its path, or an environment's folder.
    */
   public static TargetPath named(Host host, Programs programs, String given) {
-    TargetPath home = host.home();
-    TargetPath path =
-        given.startsWith("~/") && home != null
-            ? home.resolve(given.substring(2))
-            : host.workingDirectory().resolve(given);
+    TargetPath path = Programs.typed(host, given);
     TargetPath found =
         host.isFolder(path)
             ? in(host, path)
@@ -36,11 +32,15 @@ public final class Interpreters {
     if (found == null && !given.contains("/")) {
       found =
           Programs.folders(host).stream()
-              .map(folder -> folder.resolve(given))
+              .map(
+                  folder ->
+                      folder.resolve(
+                          host.isWindows() && !given.endsWith(".exe") ? given + ".exe" : given))
               .filter(host::isExecutable)
               .findFirst()
               .orElse(null);
     }
+    found = found == null ? programs.first(given) : found;
     found = found == null ? null : behindShim(host, programs, found.normalized());
     if (found == null
         || !(found.name().toLowerCase(Locale.ROOT).startsWith("python")
@@ -62,12 +62,22 @@ public final class Interpreters {
     }
     List<TargetPath> order = Programs.folders(host);
     List<TargetPath> onPath = new ArrayList<>(found);
-    onPath.sort(Comparator.comparing(program -> order.indexOf(program.parent())));
-    if (!onPath.isEmpty() && isEnvironment(host, onPath.get(0).parent().parent())) {
+    // On Windows python3 is usually the Store's alias, whatever python is.
+    if (!host.isWindows()) {
+      onPath.sort(Comparator.comparing(program -> order.indexOf(program.parent())));
+    }
+    TargetPath folder = onPath.isEmpty() ? null : onPath.get(0).parent();
+    if (folder != null
+        && (isEnvironment(host, folder.parent())
+            || (host.isWindows() && isEnvironment(host, folder)))) {
       return onPath.subList(0, 1);
     }
     TargetPath activated = activatedByVariable(host);
-    return activated != null ? List.of(activated) : onPath;
+    if (activated != null) {
+      return List.of(activated);
+    }
+    // python.org's installer leaves Path alone unless it is asked.
+    return onPath.isEmpty() && host.isWindows() ? WindowsPythons.registered(host) : onPath;
   }
 
   /** An environment that is named and not on PATH, or the one that {@code uv run} would take. */
@@ -89,7 +99,10 @@ public final class Interpreters {
 
   /** The interpreter of an environment's folder or of its bin folder. A dangling link counts. */
   public static @Nullable TargetPath in(Host host, TargetPath folder) {
-    for (String name : List.of("bin/python", "bin/python3", "bin/python2", "python", "python3")) {
+    for (String name :
+        host.isWindows()
+            ? List.of("python.exe", "Scripts/python.exe")
+            : List.of("bin/python", "bin/python3", "bin/python2", "python", "python3")) {
       TargetPath program = folder.resolve(name);
       if (host.kind(program).value() == Host.Kind.FILE || host.linkTarget(program) != null) {
         return program;
@@ -100,6 +113,9 @@ public final class Interpreters {
 
   /** The interpreter that a pyenv shim would run; any other program is itself. */
   private static @Nullable TargetPath behindShim(Host host, Programs programs, TargetPath program) {
+    if (host.isWindows()) {
+      return WindowsPythons.behindAlias(host, program);
+    }
     TargetPath root = program.parent().parent();
     if (!program.parent().name().equals("shims") || !host.isFolder(root.resolve("versions"))) {
       return program;

@@ -32,6 +32,9 @@ record PythonLayout(
   private static final Pattern LEADING_VERSION = Pattern.compile("^(\\d+\\.\\d+(?:\\.\\d+)?)");
 
   static PythonLayout of(Host host, TargetPath executable) {
+    if (host.isWindows()) {
+      return WindowsPythons.layout(host, executable);
+    }
     TargetPath interpreter = host.realPath(executable).value();
     // Python looks for pyvenv.cfg beside the path that it was called by, not behind a link.
     TargetPath called = executable.parent().parent();
@@ -48,7 +51,7 @@ record PythonLayout(
     boolean virtual = venv.isPresent() || oldBase != null;
     boolean isolated =
         venv.isPresent()
-            ? !config.getOrDefault("include-system-site-packages", "true").equalsIgnoreCase("true")
+            ? isIsolated(config)
             : host.exists(prefix.resolve("lib/" + library + "/no-global-site-packages.txt"));
     if (config.containsKey("home")) {
       base = TargetPath.of(requireNonNull(config.get("home"))).parent();
@@ -56,11 +59,7 @@ record PythonLayout(
       base = TargetPath.of(oldBase.strip());
     }
 
-    List<TargetPath> sites = new ArrayList<>();
-    for (String entry :
-        SearchPaths.entries(Os.LINUX, "PYTHONPATH", host.variables().get("PYTHONPATH"))) {
-      sites.add(host.workingDirectory().resolve(entry));
-    }
+    List<TargetPath> sites = pythonPath(host);
     if (virtual) {
       sites.addAll(siteFolders(prefix, library));
     }
@@ -72,7 +71,30 @@ record PythonLayout(
         kind(host, prefix, virtual, config), prefix, interpreter, version, existing(host, sites));
   }
 
-  private static PythonEnvironment.Kind kind(
+  static boolean isIsolated(Map<String, String> config) {
+    return !config.getOrDefault("include-system-site-packages", "true").equalsIgnoreCase("true");
+  }
+
+  static boolean hasNoUserSite(Host host) {
+    return !host.variables().getOrDefault("PYTHONNOUSERSITE", "").isEmpty();
+  }
+
+  static @Nullable Version statedVersion(Map<String, String> config) {
+    return Version.parse(
+        KeyValues.find(
+            LEADING_VERSION, config.getOrDefault("version_info", config.get("version"))));
+  }
+
+  static List<TargetPath> pythonPath(Host host) {
+    Os os = host.isWindows() ? Os.WINDOWS : Os.LINUX;
+    List<TargetPath> sites = new ArrayList<>();
+    for (String entry : SearchPaths.entries(os, "PYTHONPATH", host.variables().get("PYTHONPATH"))) {
+      sites.add(host.workingDirectory().resolve(entry));
+    }
+    return sites;
+  }
+
+  static PythonEnvironment.Kind kind(
       Host host, TargetPath prefix, boolean virtual, Map<String, String> config) {
     if (virtual) {
       return config.containsKey("uv") ? PythonEnvironment.Kind.UV : PythonEnvironment.Kind.VENV;
@@ -92,10 +114,7 @@ record PythonLayout(
         interpreter == null
             ? null
             : Version.parse(KeyValues.find(NAMED_VERSION, interpreter.name()));
-    Version stated =
-        Version.parse(
-            KeyValues.find(
-                LEADING_VERSION, config.getOrDefault("version_info", config.get("version"))));
+    Version stated = statedVersion(config);
     if (stated != null && (named == null || stated.isIn(named))) {
       return stated;
     }
@@ -123,8 +142,8 @@ record PythonLayout(
     TargetPath home = host.home();
     TargetPath base = host.pathIn("PYTHONUSERBASE");
     base = base == null && home != null ? home.resolve(".local") : base;
-    boolean off = !host.variables().getOrDefault("PYTHONNOUSERSITE", "").isEmpty();
-    return base == null || off
+
+    return base == null || hasNoUserSite(host)
         ? List.of()
         : List.of(base.resolve("lib/" + library + "/site-packages"));
   }
@@ -145,7 +164,7 @@ record PythonLayout(
   }
 
   /** The folders that exist, once each, with those that their .pth files add. */
-  private static List<TargetPath> existing(Host host, List<TargetPath> candidates) {
+  static List<TargetPath> existing(Host host, List<TargetPath> candidates) {
     Map<TargetPath, TargetPath> byRealPath = new LinkedHashMap<>();
     for (TargetPath site : candidates) {
       List<TargetPath> folders = new ArrayList<>(List.of(site));

@@ -12,8 +12,10 @@ import dev.gpudoctor.rules.Wording;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -97,7 +99,7 @@ record FaultGroup(List<LibraryFault> faults) {
   Finding.Builder withReplacements(Analysis analysis, Finding.Builder finding) {
     LibraryFault fault = first();
     Copy culprit = fault.culprit();
-    finding.remedy(SearchEdits.drop(culprit));
+    finding.remedy(SearchEdits.drop(culprit)).remedy(DllRemedies.removeStray(analysis, this));
     // A broken file of the environment's own is mended, not routed around.
     boolean own = culprit != null && fault.stack().isInEnvironment(culprit);
     if (own) {
@@ -109,13 +111,23 @@ record FaultGroup(List<LibraryFault> faults) {
     return own ? finding : finding.remedy(provide());
   }
 
-  Action provide() {
+  List<Action> provide() {
     Stack stack = first().stack();
-    return new Action.ProvideLibraries(
-        stack.key(),
-        faults.stream()
-            .filter(fault -> fault.stack().equals(stack))
-            .map(fault -> fault.binding().name())
-            .toList());
+    Set<Action> actions = new LinkedHashSet<>();
+    List<String> names = new ArrayList<>();
+    for (LibraryFault fault : faults) {
+      if (fault.stack().equals(stack)) {
+        Action source = DllRemedies.source(stack, fault.binding().name());
+        if (source == null) {
+          names.add(fault.binding().name());
+        } else {
+          actions.add(source);
+        }
+      }
+    }
+    if (!names.isEmpty()) {
+      actions.add(new Action.ProvideLibraries(stack.key(), names));
+    }
+    return List.copyOf(actions);
   }
 }

@@ -55,6 +55,7 @@ final class LibraryMissing implements Rule {
               ? null
               : "CUDA " + cuda.first(2) + (cudnn == null ? "" : ", cuDNN " + cudnn.first(2)));
     }
+    finding.evidence("shows-as", LibraryWording.symptom(group.first()));
     for (Copy other : lookAlikes(analysis, group)) {
       finding.evidence(
           "found",

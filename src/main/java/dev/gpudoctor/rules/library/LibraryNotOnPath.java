@@ -4,8 +4,10 @@ import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.LibraryFault;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.loader.WindowsSearch;
 import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
@@ -18,6 +20,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The library is installed, where the loader does not look. */
 final class LibraryNotOnPath implements Rule {
@@ -70,15 +73,33 @@ final class LibraryNotOnPath implements Rule {
     }
     String variable = analysis.snapshot().os().libraryPathVariable();
     String value = analysis.snapshot().variable(variable);
-    return finding
+    boolean windows = analysis.snapshot().os() == Os.WINDOWS;
+    finding
+        .evidence("shows-as", LibraryWording.symptom(group.first()))
         .evidence(
             "searched",
-            value == null || value.isEmpty()
-                ? Text.of("library.off-path.unset", variable)
-                : Text.literal(variable + "=" + value))
-        .remedy(byFolder.values().stream().map(copy -> SearchEdits.prefer(analysis, copy)).toList())
-        .remedy(group.provide())
-        .build();
+            windows
+                ? searchedOnWindows(analysis, group, byFolder.keySet())
+                : value == null || value.isEmpty()
+                    ? Text.of("library.off-path.unset", variable)
+                    : Text.literal(variable + "=" + value))
+        .remedy(
+            byFolder.values().stream().map(copy -> SearchEdits.prefer(analysis, copy)).toList());
+    if (windows) {
+      DllRemedies.withoutPath(analysis, group.first().stack(), byFolder.values())
+          .forEach(finding::remedy);
+    }
+    return finding.remedy(group.provide()).build();
+  }
+
+  /** A Windows Path is too long to print; what matters is why it did not help. */
+  private static Text searchedOnWindows(
+      Analysis analysis, FaultGroup group, Set<TargetPath> folders) {
+    if (WindowsSearch.isPackaged(group.first().stack().environment())) {
+      return Text.of("library.off-path.store");
+    }
+    boolean onPath = WindowsSearch.path(analysis.snapshot()).keySet().containsAll(folders);
+    return Text.of(onPath ? "library.off-path.ignored" : "library.off-path.windows");
   }
 
   /**

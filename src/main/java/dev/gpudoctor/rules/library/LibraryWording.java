@@ -6,6 +6,7 @@ import dev.gpudoctor.analysis.LibraryFault;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.matrix.Release;
 import dev.gpudoctor.model.Binary;
+import dev.gpudoctor.model.Dlls;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
 import java.util.List;
@@ -18,6 +19,9 @@ public final class LibraryWording {
 
   public static Text defect(Copy copy) {
     Binary.Defect defect = copy.binary().defect();
+    if (defect == Binary.Defect.FOREIGN && copy.path().isWindows()) {
+      return Text.of("library.defect.bits");
+    }
     return defect == null
         ? Text.of("library.defect.other-major", copy.binary().soname())
         : Text.of("library.defect." + defect.name().toLowerCase(Locale.ROOT), copy.real());
@@ -25,6 +29,9 @@ public final class LibraryWording {
 
   /** The loader's or the framework's own words for the fault, by which users will know it. */
   static @Nullable Text symptom(LibraryFault fault) {
+    if (Dlls.isDll(fault.binding().name()) && fault.kind() != LibraryFault.Kind.CUDNN_MIXED) {
+      return DllRemedies.symptom(fault);
+    }
     Copy culprit = fault.culprit();
     List<String> unmet = culprit == null ? List.of() : fault.binding().unmetBy(culprit);
     if (!unmet.isEmpty()) {

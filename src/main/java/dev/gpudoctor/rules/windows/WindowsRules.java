@@ -12,7 +12,20 @@ public final class WindowsRules {
   private WindowsRules() {}
 
   public static List<Rule> all() {
-    return List.of(on(Os.WINDOWS, () -> List.of(new WindowsGpuUnsupported(), new CudnnNeeds())));
+    return List.of(
+        on(Os.WSL, () -> List.of(new WslLinuxDriver(), new WindowsDriver())),
+        on(
+            Os.WINDOWS,
+            () ->
+                List.of(
+                    new WindowsDriver(),
+                    new Python32Bit(),
+                    new WindowsGpuUnsupported(),
+                    new PathInvalid(),
+                    new ToolkitVariables(),
+                    new CudnnNeeds(),
+                    new CudnnInToolkit(),
+                    new VisualStudioUnfit())));
   }
 
   /** Rules of one system, whose classes no other system loads. */
