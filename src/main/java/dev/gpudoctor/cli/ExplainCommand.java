@@ -1,0 +1,141 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.Doctor;
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.explain.Explainer;
+import dev.gpudoctor.explain.Explanation;
+import dev.gpudoctor.explain.FindingPages;
+import dev.gpudoctor.explain.Log;
+import dev.gpudoctor.explain.LogReader;
+import dev.gpudoctor.host.AtomicFile;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Json;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.ExplainReport;
+import dev.gpudoctor.report.FindingPageReport;
+import dev.gpudoctor.report.ReportView;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Names the cause behind an error log, or describes a finding id. */
+@CommandLine.Command(sortOptions = false)
+final class ExplainCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "LOG")
+  private String source = "-";
+
+  @Option(names = "--log-only")
+  private boolean logOnly;
+
+  @Mixin private MachineOptions machine = new MachineOptions();
+  @Mixin private OutputOptions output = new OutputOptions();
+  private final Session session;
+
+  ExplainCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    if (logOnly && !machine.isLive()) {
+      throw new InputException(Text.of("input.exclusive", "--log-only", "--from"));
+    }
+    if (FindingPages.IDS.contains(source)) {
+      output.finish();
+      FindingPageReport page = new FindingPageReport(output.messages());
+      output.write(
+          session,
+          output.format() == OutputOptions.Format.JSON
+              ? page.json(source, output.matrix().index().version())
+              : page.text(source));
+    } else {
+      explain(read());
+    }
+    return 0;
+  }
+
+  /** The machine is examined after the log has ended, when the run has let go of the GPU. */
+  private void explain(Log log) {
+    Matrix matrix = output.matrix();
+    Doctor.Result examined =
+        logOnly
+            ? new Doctor.Result(
+                new Analysis(noMachine(), matrix), new Diagnosis(List.of(), List.of(), List.of()))
+            : Doctor.diagnose(machine.snapshot(session, output::matrix, true), matrix);
+    Analysis analysis = examined.analysis();
+    Explanation explanation =
+        logOnly ? Explainer.alone(log, matrix) : Explainer.on(log, analysis, examined.diagnosis());
+    Diagnosis diagnosis = examined.diagnosis().withFindings(explanation.findings());
+    output.report(
+        session,
+        new Doctor.Result(analysis, diagnosis),
+        ExplainReport.fields(explanation),
+        style ->
+            ExplainReport.text(
+                explanation, ReportView.of(analysis, diagnosis, style), style, !logOnly));
+  }
+
+  /** Facts that say nothing, but for the home folder that redaction takes out of quoted lines. */
+  private Snapshot noMachine() {
+    String reason = "--log-only";
+    String profile = session.variables().get("USERPROFILE");
+    String home = profile != null ? profile : session.variables().get("HOME");
+    Map<String, Object> unknown = Map.of("unavailable", reason);
+    Map<String, Object> system = new HashMap<>();
+    system.put("os", profile != null ? Os.WINDOWS : Os.LINUX);
+    system.put("architecture", "unknown");
+    system.put("home", home == null || home.isEmpty() ? null : home);
+    return Json.MAPPER.convertValue(
+        Map.of(
+            "machine", system,
+            "driver",
+                Map.of("smi", unknown, "kernelModule", unknown, "pci", unknown, "answers", unknown),
+            "libraries", Map.of("cache", unknown)),
+        Snapshot.class);
+  }
+
+  private Log read() {
+    try {
+      if (source.equals("-")) {
+        return LogReader.read(
+            session.in(), output.messages().get("explain.standard-input"), output.matrix());
+      }
+      try (InputStream in = Files.newInputStream(Path.of(source))) {
+        return LogReader.read(in, source, output.matrix());
+      }
+    } catch (NoSuchFileException | InvalidPathException e) {
+      throw new InputException(unknownSource());
+    } catch (IOException e) {
+      throw new InputException(
+          source.contains(" ") && !Files.exists(Path.of(source))
+              ? unknownSource()
+              : Text.of("input.unreadable", source, AtomicFile.reason(e)));
+    }
+  }
+
+  private Text unknownSource() {
+    if (!source.matches("[A-Za-z]+([-_][A-Za-z]*)*")) {
+      return Text.of(source.contains(": ") ? "explain.pasted" : "input.no-file", source);
+    }
+    List<String> words = List.of(source.toLowerCase(Locale.ROOT).split("[-_]"));
+    List<String> alike =
+        FindingPages.IDS.stream().filter(id -> words.stream().anyMatch(id::contains)).toList();
+    return Text.of("explain.unknown-id", source, alike.isEmpty() ? FindingPages.IDS : alike);
+  }
+}

@@ -1,0 +1,18 @@
+package dev.gpudoctor.explain;
+
+import dev.gpudoctor.model.Finding;
+import java.util.List;
+
+/**
+ * What a log means.
+ *
+ * @param candidates what the first finding may be, the likeliest first; one where it is settled
+ * @param recognised whether the log itself shows a fault
+ * @param otherErrors how many errors of the machine the findings leave out
+ */
+public record Explanation(
+    List<Finding> findings,
+    List<String> candidates,
+    boolean recognised,
+    long lines,
+    long otherErrors) {}

@@ -1,0 +1,41 @@
+package dev.gpudoctor.explain;
+
+import dev.gpudoctor.model.Text;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a log was found to hold.
+ *
+ * @param sightings in the log's order, each once
+ * @param counts how often each was seen, by its key
+ * @param ending the log's last lines
+ */
+public record Log(List<Sighting> sightings, Map<String, Long> counts, long lines, String ending) {
+  long count(Sighting sighting) {
+    return counts.getOrDefault(sighting.key(), 1L);
+  }
+
+  /** Whether the loader's complaint occurs only inside lines that call the library optional. */
+  boolean isExcused(Sighting complaint) {
+    return complaint.signature().role() == Signature.Role.SIGN
+        && !complaint.signature().refines().isEmpty()
+        && complaint.library() != null
+        && sightings.stream()
+            .anyMatch(
+                other ->
+                    other.signature().role().compareTo(Signature.Role.HINT) >= 0
+                        && other.subject().equals(complaint.subject())
+                        && count(other) >= count(complaint));
+  }
+
+  /** A quoted line, with its place and its repeats. */
+  Text cite(Sighting sighting) {
+    long count = count(sighting);
+    return Text.of(
+        count > 1 ? "explain.line.repeated" : "explain.line",
+        sighting.line(),
+        sighting.quote(),
+        count);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.gpudoctor.explain;
+
+import dev.gpudoctor.analysis.Reach;
+import dev.gpudoctor.matrix.Library;
+import dev.gpudoctor.matrix.LibraryCatalog;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.GpuCode;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What the names and numbers in a message say. */
+final class MessageFacts {
+  /** CUDA 13 dropped every target below this one; a compiler that refuses a later one is old. */
+  private static final Version OLDEST_CURRENT_TARGET = Version.of(7, 5);
+
+  private static final List<String> PLAIN_FACTS = List.of("found", "needs", "supports");
+
+  private MessageFacts() {}
+
+  /** The causes that remain, the likeliest first; none where the line shows no fault after all. */
+  static List<String> causes(Sighting sighting) {
+    Map<String, String> facts = sighting.facts();
+    Signature.Reader reader = sighting.signature().reader();
+    if (reader == Signature.Reader.DIFFERENT) {
+      Version found = Version.parse(facts.get("found"));
+      return Objects.equals(found, Version.parse(facts.get("needs")))
+          ? List.of()
+          : sighting.signature().causes();
+    }
+    String capability = facts.get("capability");
+    if (reader != Signature.Reader.CAPABILITY || capability == null) {
+      return sighting.signature().causes();
+    }
+    Version gpu = capability(capability);
+    Version highest = Version.parse(facts.get("needs"));
+    if (highest != null) {
+      return List.of(highest.isBelow(gpu) ? "gpu-too-new" : "gpu-too-old");
+    }
+    String supported = facts.get("supports");
+    if (supported == null) {
+      return gpu.isBelow(OLDEST_CURRENT_TARGET)
+          ? List.of("gpu-too-old", "gpu-too-new")
+          : List.of("gpu-too-new");
+    }
+    List<String> targets =
+        Pattern.compile("\\d{2,3}")
+            .matcher(supported)
+            .results()
+            .map(target -> capability(target.group()).toString())
+            .toList();
+    return List.of(
+        Reach.isBeyond(new GpuCode(targets, List.of()), gpu) ? "gpu-too-new" : "gpu-too-old");
+  }
+
+  /** From 8.6 or 86. */
+  private static Version capability(String text) {
+    int number = Integer.parseInt(text.replaceAll("\\D", ""));
+    return Version.of(number / 10, number % 10);
+  }
+
+  static void addEvidence(Sighting sighting, Matrix matrix, Finding.Builder finding) {
+    Map<String, String> facts = sighting.facts();
+    String library = sighting.library();
+    if (library != null) {
+      finding.evidence("explain.label.belongs", origin(library, matrix));
+    }
+    String level = facts.get("level");
+    if (level != null) {
+      int number = Integer.parseInt(level.replaceAll("\\D", ""));
+      finding.evidence(
+          "driver", Text.of("explain.level", Version.of(number / 1000, number % 1000 / 10)));
+    }
+    String capability = facts.get("capability");
+    if (capability != null) {
+      finding.evidence("gpu", Text.of("report.capability", capability(capability)));
+    }
+    for (String slot : PLAIN_FACTS) {
+      finding.evidence(slot, facts.get(slot));
+    }
+  }
+
+  /** The release that ships a file of this name. */
+  static @Nullable Text origin(String file, Matrix matrix) {
+    Library library = matrix.libraries().ofFile(file);
+    Version suffix = LibraryCatalog.suffix(file);
+    if (library == null || suffix == null || library.key().equals(Library.DRIVER)) {
+      return null;
+    }
+    if (library.key().equals(Library.CUDNN)) {
+      return Text.of("explain.origin.cudnn", suffix.major());
+    }
+    List<Version> releases = matrix.libraries().releasesWith(file);
+    if (releases.isEmpty()) {
+      return library.followsMajor() && file.contains(".so.")
+          ? Text.of("explain.origin.cuda", suffix)
+          : null;
+    }
+    Version last = releases.get(releases.size() - 1);
+    return releases.size() == 1
+        ? Text.of("explain.origin.cuda", last)
+        : Text.of("explain.origin.range", releases.get(0), last);
+  }
+}

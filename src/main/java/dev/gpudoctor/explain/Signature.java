@@ -1,0 +1,69 @@
+package dev.gpudoctor.explain;
+
+import dev.gpudoctor.matrix.Basis;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Text;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row of signatures.json: a message, and what it may mean.
+ *
+ * @param name also the key of its title in the signature bundle
+ * @param causes finding ids, the likeliest first
+ * @param messages the wordings, as {@link Template}s
+ * @param refines rows whose lines are this row's when their first fact matches {@code when}
+ * @param reader the comparison that chooses among the causes
+ * @param advice the bundle has a fix of its own for it, under {@code NAME.fix}
+ * @param misleads the bundle says what the line really means, under {@code NAME.misleads}
+ */
+public record Signature(
+    String name,
+    Role role,
+    List<String> causes,
+    List<String> messages,
+    List<String> refines,
+    @Nullable Pattern when,
+    @Nullable Reader reader,
+    boolean advice,
+    boolean misleads,
+    Basis basis) {
+
+  /** How much a line says, from the most down. */
+  public enum Role {
+    /** It names the fault. */
+    CAUSE,
+    /** It narrows the fault to a few. */
+    SIGN,
+    /** It follows from any fault, and stands alone only where the log shows no other. */
+    SYMPTOM,
+    /** Also printed by runs that work: a warning. */
+    HINT,
+    HARMLESS,
+    /** The GPU was put to use, which makes the hints harmless. */
+    SUCCESS,
+    /** It means nothing unless another row refines it. */
+    CARRIER;
+
+    boolean isFault() {
+      return compareTo(HINT) <= 0;
+    }
+  }
+
+  /** What data cannot say: comparisons of the numbers in a message. */
+  public enum Reader {
+    /** Whether a GPU or a compiler target lies above or below what is supported. */
+    CAPABILITY,
+    /** The line counts only where its two versions differ. */
+    DIFFERENT
+  }
+
+  public static List<Signature> all(Matrix matrix) {
+    return matrix.table("signatures", Signature[].class);
+  }
+
+  Text text(String suffix, String subject) {
+    return Text.of("signature." + name + suffix, subject);
+  }
+}

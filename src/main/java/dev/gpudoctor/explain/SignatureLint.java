@@ -1,0 +1,73 @@
+package dev.gpudoctor.explain;
+
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Checks signatures.json. */
+public final class SignatureLint {
+  private SignatureLint() {}
+
+  /**
+   * What is wrong with the rows.
+   *
+   * @param hasText whether the signature bundle holds a key
+   */
+  public static List<Text> problems(Matrix matrix, Predicate<String> hasText) {
+    List<Signature> rows = Signature.all(matrix);
+    List<String> names = rows.stream().map(Signature::name).toList();
+    List<Text> problems = new ArrayList<>();
+    for (Signature row : rows) {
+      Map<String, Boolean> faults = new LinkedHashMap<>();
+      faults.put("twice", Collections.frequency(names, row.name()) > 1);
+      faults.put(
+          "causes",
+          row.role().isFault() == row.causes().isEmpty()
+              || !FindingPages.IDS.containsAll(row.causes()));
+      faults.put(
+          "refines",
+          !names.containsAll(row.refines()) || row.refines().isEmpty() != (row.when() == null));
+      faults.put(
+          "messages",
+          (row.messages().isEmpty() && row.refines().isEmpty())
+              || !row.messages().stream().allMatch(each -> new Template(row, each).isWellFormed()));
+      faults.put(
+          "basis",
+          row.basis().sources().isEmpty()
+              || !row.basis().sources().stream().allMatch(each -> isSource(each, matrix)));
+      faults.put("text", !textKeys(row).stream().allMatch(hasText));
+      faults.forEach(
+          (kind, found) -> {
+            if (found) {
+              problems.add(Text.of("explain.lint." + kind, row.name()));
+            }
+          });
+    }
+    return problems;
+  }
+
+  private static boolean isSource(String source, Matrix matrix) {
+    return source.startsWith("https://")
+        || source.startsWith("gh:")
+        || matrix.index().sources().containsKey(source);
+  }
+
+  private static List<String> textKeys(Signature row) {
+    List<String> suffixes = new ArrayList<>();
+    if (row.role().isFault() || row.role() == Signature.Role.HARMLESS) {
+      suffixes.add("");
+    }
+    if (row.advice()) {
+      suffixes.add(".fix");
+    }
+    if (row.misleads()) {
+      suffixes.add(".misleads");
+    }
+    return suffixes.stream().map(suffix -> row.text(suffix, "").key()).toList();
+  }
+}

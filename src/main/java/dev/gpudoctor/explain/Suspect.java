@@ -1,0 +1,75 @@
+package dev.gpudoctor.explain;
+
+import dev.gpudoctor.model.Severity;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One fault that a log shows.
+ *
+ * @param lead the line that says most about it
+ * @param causes what it may be, the likeliest first
+ * @param folded the other lines that it accounts for
+ */
+record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
+  /** The faults of a log, root causes first. */
+  static List<Suspect> in(List<Sighting> sightings) {
+    List<Suspect> suspects = new ArrayList<>();
+    List<Sighting> ordered = new ArrayList<>(sightings);
+    // A line that compares two versions says more than one that only complains.
+    ordered.sort(
+        Comparator.<Sighting, Signature.Role>comparing(sighting -> sighting.signature().role())
+            .thenComparing(sighting -> sighting.facts().size() < 2));
+    for (Sighting sighting : ordered) {
+      List<String> causes = MessageFacts.causes(sighting);
+      if (causes.isEmpty()) {
+        continue;
+      }
+      Suspect owner =
+          suspects.stream()
+              .filter(suspect -> suspect.accountsFor(sighting, causes))
+              .findFirst()
+              .orElse(null);
+      if (owner == null) {
+        suspects.add(new Suspect(sighting, causes, new ArrayList<>()));
+      } else if (owner.yieldsTo(sighting)) {
+        suspects.set(
+            suspects.indexOf(owner), new Suspect(sighting, causes, new ArrayList<>(owner.lines())));
+      } else {
+        owner.folded.add(sighting);
+      }
+    }
+    return suspects;
+  }
+
+  private boolean accountsFor(Sighting other, List<String> its) {
+    return switch (other.signature().role()) {
+      case SYMPTOM -> true;
+      case CAUSE -> its.contains(causes.get(0)) || (its.size() == 1 && causes.containsAll(its));
+      default -> its.contains(causes.get(0)) || causes.contains(its.get(0));
+    };
+  }
+
+  /** To a fuller reading of its own message, or to a hint that its symptom has shown to matter. */
+  private boolean yieldsTo(Sighting other) {
+    return other.signature().name().equals(lead.signature().name())
+        ? other.facts().size() > lead.facts().size()
+        : role() == Signature.Role.SYMPTOM && other.signature().role() == Signature.Role.HINT;
+  }
+
+  Signature.Role role() {
+    return lead.signature().role();
+  }
+
+  Severity severity() {
+    return lines().stream().allMatch(line -> line.signature().role() == Signature.Role.HINT)
+        ? Severity.WARNING
+        : Severity.ERROR;
+  }
+
+  List<Sighting> lines() {
+    return Stream.concat(Stream.of(lead), folded.stream()).toList();
+  }
+}

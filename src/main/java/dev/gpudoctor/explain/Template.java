@@ -1,0 +1,136 @@
+package dev.gpudoctor.explain;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as its program prints it, with {@code {slots}} for what varies. Case, spaces and quotes
+ * do not count. Every slot has a greatest length, so no template can blow up.
+ */
+final class Template {
+  private static final int SHORTEST_ANCHOR = 3;
+  private static final int ANCHOR = 12;
+  private static final int MAX_GAPS = 2;
+  private static final Pattern SLOT = Pattern.compile("\\{([a-z]+|\\*{1,2})}");
+  private static final String VERSION = "\\d{1,6}(?:[.,]\\d{1,5}){0,3}";
+  private static final String SHARED_OBJECT = "lib(?!rar)[\\w+-]{1,50}\\.so(?:\\.\\d{1,4}){0,4}";
+  private static final String DLL = "[\\w.-]{1,50}?\\.dll";
+  private static final Map<String, String> SLOTS =
+      Map.ofEntries(
+          Map.entry("*", "[^" + Passage.NEW_RECORD + "]{0,240}?"),
+          Map.entry("**", ".{0,700}?"),
+          Map.entry("library", SHARED_OBJECT + "|" + DLL),
+          Map.entry("dll", DLL),
+          Map.entry("code", "\\d{1,4}(?!\\d)"),
+          Map.entry("found", VERSION),
+          Map.entry("needs", VERSION),
+          Map.entry("level", "\\d{4,5}"),
+          Map.entry("capability", "\\d{1,2}\\.\\d|\\d{2,3}"),
+          Map.entry("supports", "(?:(?:sm|compute)_\\d{2,3}[af]?,?){1,30}"));
+
+  final Signature signature;
+  private final String message;
+  private @Nullable Pattern pattern;
+
+  Template(Signature signature, String message) {
+    this.signature = signature;
+    this.message = message;
+  }
+
+  boolean isWellFormed() {
+    List<String> slots = slots();
+    return SLOTS.keySet().containsAll(slots)
+        && slots.stream().filter(Template::isGap).count() <= MAX_GAPS
+        && anchors().get(0).length() >= SHORTEST_ANCHOR;
+  }
+
+  private List<String> slots() {
+    return SLOT.matcher(message).results().map(slot -> slot.group(1)).toList();
+  }
+
+  private static boolean isGap(String slot) {
+    return slot.startsWith("*");
+  }
+
+  /**
+   * Letters and digits that every match holds. A long wording gives two runs, so that one survives
+   * a line prefix in the middle of the other.
+   */
+  List<String> anchors() {
+    String longest = message.contains("{dll}") ? "dll" : "";
+    for (String literal : SLOT.split(message)) {
+      StringBuilder run = new StringBuilder();
+      for (char c : literal.toLowerCase(Locale.ROOT).toCharArray()) {
+        if (AnchorSearch.symbolOf(c) > 0) {
+          run.append(c);
+        }
+      }
+      longest = run.length() > longest.length() ? run.toString() : longest;
+    }
+    return longest.length() < 2 * ANCHOR
+        ? List.of(longest)
+        : List.of(longest.substring(0, ANCHOR), longest.substring(longest.length() - ANCHOR));
+  }
+
+  /** The match that covers the passage's anchor. */
+  @Nullable Sighting match(Passage passage, long line) {
+    Matcher matcher = pattern().matcher(passage.squeezed());
+    Sighting sighting = null;
+    int from = 0;
+    while (sighting == null && matcher.find(from) && matcher.start() <= passage.anchor()) {
+      if (matcher.end() > passage.anchor()) {
+        sighting =
+            new Sighting(
+                signature,
+                facts(matcher, passage),
+                passage.quote(matcher.start(), matcher.end()),
+                line);
+      }
+      from = matcher.start() + 1;
+    }
+    return sighting;
+  }
+
+  private Map<String, String> facts(Matcher matcher, Passage passage) {
+    Map<String, String> facts = new LinkedHashMap<>();
+    int group = 0;
+    for (String slot : slots()) {
+      group++;
+      if (!isGap(slot)) {
+        String value = passage.original(matcher.start(group), matcher.end(group));
+        // With the spaces gone, a name also takes in its neighbours.
+        String[] words = value.split(" +", -1);
+        facts.put(
+            slot.equals("dll") ? "library" : slot,
+            switch (slot) {
+              case "library", "dll" -> words[words.length - 1];
+
+              case "found", "needs" -> value.replace(" ", "").replace(',', '.');
+              default -> value;
+            });
+      }
+    }
+    return facts;
+  }
+
+  private Pattern pattern() {
+    if (pattern == null) {
+      StringBuilder regex = new StringBuilder();
+      String[] literals = SLOT.split(message, -1);
+      List<String> slots = slots();
+      for (int i = 0; i < literals.length; i++) {
+        regex.append(Pattern.quote(new Passage(literals[i], 0).squeezed()));
+        if (i < slots.size()) {
+          regex.append('(').append(SLOTS.get(slots.get(i))).append(')');
+        }
+      }
+      pattern = Pattern.compile(regex.toString(), Pattern.DOTALL);
+    }
+    return pattern;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.gpudoctor.report;
+
+import dev.gpudoctor.explain.FindingPages;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** A finding id's page: for a terminal, as JSON, and as a section of docs/findings.md. */
+public final class FindingPageReport {
+  private static final int WIDTH = 100;
+
+  private final Messages words;
+
+  public FindingPageReport(Messages words) {
+    this.words = words;
+  }
+
+  private Map<String, String> parts(String id) {
+    Map<String, String> parts = new LinkedHashMap<>();
+    parts.put("meaning", words.render(FindingPages.meaning(id)));
+    parts.put("detected", words.render(FindingPages.detection(id)));
+    parts.put("fix", words.render(FindingPages.fix(id)));
+    return parts;
+  }
+
+  public String text(String id) {
+    StringBuilder out = new StringBuilder(id).append('\n');
+    parts(id)
+        .forEach(
+            (part, text) ->
+                out.append('\n')
+                    .append(words.get("explain.page." + part))
+                    .append('\n')
+                    .append(wrapped(text, "  ")));
+    return out.toString();
+  }
+
+  public String json(String id, String matrixVersion) {
+    return JsonReport.document(
+        matrixVersion,
+        json -> {
+          json.writeStringField("id", id);
+          for (Map.Entry<String, String> part : parts(id).entrySet()) {
+            json.writeStringField(part.getKey(), part.getValue());
+          }
+        });
+  }
+
+  /** Every page, in Markdown. */
+  public String reference() {
+    StringBuilder out = new StringBuilder("# " + words.get("explain.reference.title") + "\n\n");
+    out.append(wrapped(words.get("explain.reference.lead"), ""));
+    for (String id : FindingPages.IDS) {
+      out.append("\n## ").append(id).append("\n\n");
+      parts(id)
+          .forEach(
+              (part, text) ->
+                  out.append("- **")
+                      .append(words.get("explain.page." + part))
+                      .append("** ")
+                      .append(text)
+                      .append('\n'));
+    }
+    return out.toString();
+  }
+
+  /** Breaks at spaces, but never inside a `command`. */
+  private static String wrapped(String text, String indent) {
+    StringBuilder out = new StringBuilder();
+    StringBuilder line = new StringBuilder();
+    for (MatchResult word : Pattern.compile("(?:`[^`]*`|\\S)+").matcher(text).results().toList()) {
+      if (!line.isEmpty() && line.length() + word.group().length() >= WIDTH) {
+        out.append(line).append('\n');
+        line.setLength(0);
+      }
+      line.append(line.isEmpty() ? indent : " ").append(word.group());
+    }
+    return out.append(line).append('\n').toString();
+  }
+}

@@ -1,0 +1,133 @@
+package dev.gpudoctor.explain;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Json;
+import dev.gpudoctor.report.Messages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SignaturesTest {
+  private static final Messages WORDS = new Messages(Messages.ENGLISH);
+
+  private static List<String> problems(Matrix matrix) {
+    return SignatureLint.problems(matrix, WORDS.bundle("signature")::containsKey).stream()
+        .map(WORDS::render)
+        .toList();
+  }
+
+  @Test
+  void theShippedRowsPassTheLint() {
+    assertThat(problems(Matrix.embedded())).isEmpty();
+  }
+
+  @Test
+  void theLintNamesEachKindOfFault(@TempDir Path folder) throws IOException {
+    Files.copy(Path.of("compat-matrix/index.json"), folder.resolve("index.json"));
+    Files.writeString(
+        folder.resolve("signatures.json"),
+        """
+        [{"name": "odd", "role": "cause", "causes": ["no-such-id"], "messages": ["text {what}"],
+          "refines": ["nothing"], "basis": {"sources": ["hearsay"], "grade": "sourced"}}]
+        """);
+    assertThat(problems(Matrix.in(folder))).hasSize(5).allMatch(line -> line.contains("odd"));
+  }
+
+  @Test
+  void everyWordingIsRecognisedWhereverItIsWrapped() {
+    Random random = new Random(7);
+    for (Signature row : Signature.all(Matrix.embedded())) {
+      for (String message :
+          row.role() == Signature.Role.CARRIER ? List.<String>of() : row.messages()) {
+        String line =
+            message
+                .replaceAll("\\{\\*+}", " and so on ")
+                .replaceAll("\\{(library|dll)}", "cudnn64_8.dll")
+                .replaceAll("\\{(found|needs|capability)}", "8.6")
+                .replace("{level}", "11040")
+                .replace("{supports}", "sm_50 sm_60");
+        int cut = random.nextInt(line.length());
+        LogScanner scanner = new LogScanner(List.of(row));
+        byte[] bytes = (line.substring(0, cut) + "\r\n" + line.substring(cut)).getBytes(UTF_8);
+        scanner.write(bytes, 0, bytes.length);
+        assertThat(scanner.finish().sightings()).as("%s cut at %d", line, cut).isNotEmpty();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          ImportError: libcublas.so.9.0: cannot open shared object file | library-missing | comes with: CUDA 9.0
+          Could not load dynamic library 'cudnn64_7.dll'; dlerror: not found | library-missing | cuDNN 7
+          由于找不到 cublas64_100.dll，无法继续执行代码。 | library-missing | CUDA 10.0
+          OSError: libcuda.so.1: cannot open shared object file | driver-missing | comes with the driver
+          The NVIDIA driver on your system is too old (found version 11040). | driver-too-old | CUDA level 11.4
+          X with CUDA capability sm_120 is not compatible with the current PyTorch installation. The current PyTorch install supports CUDA capabilities sm_50 sm_90. | gpu-too-new | capability 12.0
+          X with CUDA capability sm_61 is not compatible with the current PyTorch installation. The current PyTorch install supports CUDA capabilities sm_70 sm_120. | gpu-too-old | sm_70 sm_120
+          X which is of cuda capability 6.1. Minimum and Maximum cuda capability supported by this version of PyTorch is (7.0) - (12.0) | gpu-too-old | capability 6.1
+          nvcc fatal : Unsupported gpu architecture 'compute_35' | gpu-too-old | capability 3.5
+          nvcc fatal : Unsupported gpu architecture ‘compute_120’ | gpu-too-new | capability 12.0
+          failed call to cuInit: UNKNOWN ERROR (34) | stub-library-loaded | stub
+          cuda runtime error (38) at a.cpp | gpu-hidden | or: gpu-missing
+          NVRM: Xid (PCI:0000:3b:00): 79, pid=1 | gpu-faulted | Xid 79
+          Could not find cuda drivers on your machine, GPU will not be used. | library-missing | means libcudart
+          Operands to the ¦¦ and && operators must be convertible to logical scalar values. | setting-invalid | without quotes
+          """)
+  void drawsFactsFromTheMessage(String log, String id, String fact) {
+    JsonNode first = Logs.explain(log.replace('¦', '|')).path("findings").path(0);
+    assertThat(first.path("id").asText()).isEqualTo(id);
+    assertThat(first.toString()).contains(fact);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "ValueError: shapes (3,4) and (5,6) not aligned",
+        "ImportError: libGL.so.1: cannot open shared object file: No such file or directory",
+        "error while loading shared libraries: libcurl.so.4: cannot open shared object file",
+        "cuda runtime error (710) : device-side assert triggered",
+        "cuda runtime error (3500)",
+        "NVRM: Xid (PCI:0000:3b:00): 31, pid=1",
+        "libcuda reported version is: 535.54.3\n2024-01-01 1:1: kernel reported version is: 535.54.3"
+      })
+  void inventsNothing(String log) {
+    assertThat(Logs.ids(Logs.explain(log))).isEmpty();
+  }
+
+  @Test
+  void publicFailuresGetTheirLabelledCause() throws IOException {
+    Path cases = Path.of("../shared/cases/public-failures.jsonl");
+    assumeTrue(Files.exists(cases), "the shared cases are absent");
+    for (String line : Files.readAllLines(cases)) {
+      JsonNode known = Json.MAPPER.readTree(line);
+      if (known.path("decidable_from").toString().contains("log")) {
+        List<String> fair = new ArrayList<>(List.of(known.path("cause").asText()));
+        known.path("also").forEach(id -> fair.add(id.asText()));
+        JsonNode report = Logs.explain(known.path("log").asText());
+        String name = known.path("name").asText();
+        assertThat(Logs.ids(report)).as(name).first().isIn(fair);
+        if (fair.get(0).equals("harmless")) {
+          assertThat(report.path("verdict").asText()).as(name).isNotEqualTo("error");
+        }
+      }
+    }
+  }
+}
