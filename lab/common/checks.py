@@ -1,5 +1,6 @@
 """The comparisons. Each takes a trial and yields its disagreements; add new ones to CHECKS."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Iterator
@@ -71,13 +72,33 @@ def libraries(trial: Trial) -> Iterator[str]:
         unnamed = []
         for stem, paths in loaded.items():
             named = [e.get("realPath") for e in listed.get(name, []) if _stem(e["name"]) == stem]
-            if not named and stem not in MUST_BE_NAMED:
+            # LD_PRELOAD puts a file into every process, also one that never asks for it.
+            preloaded = stem + ".so" in trial.box.variables.get("LD_PRELOAD", "")
+            if not named and (preloaded or stem not in MUST_BE_NAMED):
                 unnamed.append(stem)
             # A second copy opened by its full path is mapped too, but only one of them answers.
             elif paths.isdisjoint(named):
                 yield f"{name} loaded {', '.join(sorted(paths))}, but libs names {named}"
         if unnamed:
             trial.notes.append(f"libs leaves out what {name} also loaded: {' '.join(unnamed)}")
+
+
+def verify(trial: Trial) -> Iterator[str]:
+    """Holds `verify` to the same standard as `check`, and its scripts to what the frameworks did."""
+    report = trial.ask("verify")
+    again = dataclasses.replace(trial, statuses={"check": trial.statuses["verify"]})
+    again.report = report
+    for check in (verdicts, cause, quiet, exit_code):
+        yield from (problem.replace("check ", "verify ") for problem in check(again))
+    for each in report["measurements"]:
+        if each["layer"] == "framework":
+            name = each["frameworks"][0]
+            if each["mispredicted"]:
+                trial.notes.append(f"verify saw {name} load another {each['mispredicted']}")
+            if name in trial.truth and (each["status"] == "passed") == (name in trial.failing):
+                yield f"{name} {trial.truth[name].verdict}, but in verify: {each['summary']}"
+        elif each["status"] != "passed" and not trial.failing:
+            trial.notes.append(f"verify, {each['layer']}: {each['summary']}")
 
 
 def _stem(path: str) -> str:

@@ -21,6 +21,7 @@ def parser(description: str, work: Path, jobs: int) -> argparse.ArgumentParser:
     add("--try-fixes", action="store_true", help="run the printed fixes and count the cures")
     add("--jobs", type=int, default=jobs, help="scenarios at a time")
     add("--timeout", type=float, default=120, help="seconds for one run of a framework or command")
+    result.set_defaults(verify=False)
     return result
 
 

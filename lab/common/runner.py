@@ -104,7 +104,8 @@ def _judge(trial: Trial, outcome: Outcome, options: Namespace) -> None:
     outcome.summary = f"{verdicts}  {trial.scenario.cause or '-'}"
     problems = list(checks.expectation(trial))
     try:
-        for check in [] if options.truth_only else checks.CHECKS:
+        chosen = checks.CHECKS + ([checks.verify] if options.verify else [])
+        for check in [] if options.truth_only else chosen:
             problems += check(trial)
     except Exception as error:  # noqa: BLE001 - a report of any shape is a disagreement
         problems.append(f"{type(error).__name__}: {error}")

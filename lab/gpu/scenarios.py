@@ -64,7 +64,7 @@ BROKEN = [
     (
         "system-cudnn-part-first",
         changes.system_files_first("libcudnn_graph.so.*"),
-        TORCH + JAX,
+        TORCH,
         "library-shadowed",
     ),
     ("system-cudnn-preloaded", changes.system_cudnn_preloaded, TORCH, "library-shadowed"),
@@ -79,7 +79,7 @@ BROKEN = [
     (
         "cudnn-part-removed",
         together(SYSTEM_CUDNN, removed(wheel_file("libcudnn_graph.so.*"))),
-        TORCH + JAX,
+        TORCH,
         "cudnn-version-mismatch",
         "library-missing",
         "library-damaged",

@@ -1,0 +1,228 @@
+package dev.gpudoctor.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Joins the static diagnosis with what really ran. Where they differ, the observation wins. */
+public final class Reconciler {
+  private static final String CPU_ONLY = "cpu-only-build";
+
+  private final Diagnosis predicted;
+  private final Verification seen;
+  private final List<Finding> findings = new ArrayList<>();
+  private final List<Unchecked> gaps;
+
+  /** The failures that nothing known explains, which in turn explain those above them. */
+  private final Map<Measurement, String> roots = new LinkedHashMap<>();
+
+  public Reconciler(Diagnosis predicted, Verification seen) {
+    this.predicted = predicted;
+    this.seen = seen;
+    this.gaps = new ArrayList<>(predicted.notChecked());
+    predicted.findings().forEach(finding -> findings.add(revised(finding)));
+    seen.measurements().forEach(this::add);
+    seen.surprises().forEach(surprise -> findings.add(Failures.mispredicted(surprise)));
+    findings.sort(Comparator.comparing(Finding::severity, Comparator.reverseOrder()));
+  }
+
+  public Diagnosis diagnosis() {
+    return new Diagnosis(
+        predicted.frameworks().stream().map(this::verdict).toList(), findings, gaps);
+  }
+
+  /** A predicted error that did not happen stays as a warning: other work may still meet it. */
+  private Finding revised(Finding finding) {
+    List<String> left = finding.affects().stream().filter(key -> !refutes(finding, key)).toList();
+    if (finding.severity() != Severity.ERROR || left.size() == finding.affects().size()) {
+      return finding;
+    }
+    if (!left.isEmpty()) {
+      List<String> spared =
+          predicted.frameworks().stream()
+              .filter(each -> finding.affects().contains(each.key()) && seen.proves(each.key()))
+              .map(Diagnosis.Verdict::name)
+              .toList();
+      return changed(finding, Severity.ERROR, finding.title(), left).toBuilder()
+          .evidence(
+              "verify.label.spared", spared.isEmpty() ? null : Text.of("verify.spared", spared))
+          .build()
+          .withFix(finding.fix());
+    }
+    boolean otherFile = finding.affects().stream().allMatch(key -> loadedAnother(finding, key));
+    return changed(
+        finding,
+        otherFile ? Severity.NOTE : Severity.WARNING,
+        Text.of("verify.refuted", finding.title()),
+        left);
+  }
+
+  private boolean refutes(Finding finding, String installation) {
+    return seen.proves(installation) || loadedAnother(finding, installation);
+  }
+
+  private boolean loadedAnother(Finding finding, String installation) {
+    return seen.surprises().stream()
+        .anyMatch(
+            each -> each.stack().key().equals(installation) && each.concerns(finding.subject()));
+  }
+
+  private static Finding changed(Finding old, Severity severity, Text title, List<String> affects) {
+    return new Finding(
+        old.id(),
+        severity,
+        old.subject(),
+        title,
+        old.evidence(),
+        old.causedBy(),
+        affects,
+        old.remedies(),
+        old.fix());
+  }
+
+  private void add(Measurement each) {
+    if (each.status().isFailure()) {
+      addFailure(each);
+    } else if (each.status() == Step.Status.SKIPPED && !hasFailedDriver(each)) {
+      List<String> affects =
+          each.layer() == Layer.FRAMEWORK || each.layer() == Layer.DRIVER
+              ? unproven(each)
+              : List.of();
+      gaps.add(new Unchecked(each.title(), requireNonNull(each.outcome().detail()), affects));
+    }
+    Finding narrow = Failures.narrowLink(each);
+    if (narrow != null) {
+      findings.add(narrow);
+    }
+  }
+
+  private boolean hasFailedDriver(Measurement skipped) {
+    return seen.measurements().stream()
+        .anyMatch(
+            each ->
+                each.layer() == Layer.DRIVER
+                    && each.gpu() == skipped.gpu()
+                    && each.status().isFailure());
+  }
+
+  private void addFailure(Measurement failed) {
+    Severity severity = severity(failed);
+    List<String> affects =
+        failed.status() == Step.Status.WRONG ? Wording.keys(failed.users()) : unproven(failed);
+    if (failed.outcome().says(Causes.OUT_OF_MEMORY)
+        && findings.stream().noneMatch(each -> each.id().equals(Causes.MEMORY_ID))) {
+      findings.add(Failures.outOfMemory(failed, severity, List.of()));
+    }
+    Set<String> causes = new LinkedHashSet<>();
+    // Our own findings are linked by layer, below, and not by whom they affect.
+    for (Finding cause :
+        Causes.of(
+            failed,
+            findings.stream()
+                .filter(each -> !each.title().key().startsWith("verify.failure."))
+                .toList())) {
+      causes.addAll(cause.causedBy().isEmpty() ? List.of(cause.id()) : cause.causedBy());
+      if (cause.severity().compareTo(severity) < 0) {
+        findings.set(
+            findings.indexOf(cause), changed(cause, severity, cause.title(), cause.affects()));
+      }
+    }
+    if (severity == Severity.NOTE) {
+      causes.add(CPU_ONLY);
+    } else if (causes.isEmpty()) {
+      roots.entrySet().stream()
+          .filter(root -> restsOn(failed, root.getKey()))
+          .limit(1)
+          .forEach(root -> causes.add(root.getValue()));
+    }
+    Finding.Builder builder = Failures.of(failed, severity).affects(affects);
+    causes.forEach(builder::causedBy);
+    if (failed.layer() == Layer.FRAMEWORK) {
+      seen.surprises().stream()
+          .filter(each -> failed.users().contains(each.stack()))
+          .forEach(each -> builder.evidence("loads", each.describe()));
+    }
+    Finding finding = builder.build();
+    findings.add(causes.isEmpty() ? finding.withFix(Failures.advice(failed)) : finding);
+    if (causes.isEmpty() && severity == Severity.ERROR) {
+      roots.put(failed, finding.id());
+    }
+  }
+
+  private static boolean restsOn(Measurement failed, Measurement lower) {
+    if (lower.gpu() != failed.gpu() || failed.outcome().name().equals(Child.COMPILE)) {
+      return false;
+    }
+    return switch (lower.layer()) {
+      case DRIVER -> true;
+      case KERNEL, BANDWIDTH -> lower.status() == failed.status();
+      case CUBLAS, CUDNN ->
+          failed.layer() == Layer.FRAMEWORK
+              && lower.users().containsAll(failed.users())
+              && (lower.layer() == Layer.CUBLAS || !failed.outcome().name().equals("product"));
+      case NVCC, FRAMEWORK -> false;
+    };
+  }
+
+  /** Wrong numbers apart, a layer's failure is an error only if it stops what is installed. */
+  public Severity severity(Measurement failed) {
+    if (failed.status() == Step.Status.WRONG) {
+      return Severity.ERROR;
+    }
+    if (failed.status() == Step.Status.FALLBACK && isCpuOnlyByChoice(failed.users().get(0))) {
+      return Severity.NOTE;
+    }
+    boolean harmless =
+        failed.users().isEmpty()
+            ? failed.layer().compareTo(Layer.CUBLAS) >= 0 && !predicted.frameworks().isEmpty()
+            : unproven(failed).isEmpty();
+    return harmless ? Severity.WARNING : Severity.ERROR;
+  }
+
+  /** With no GPU in the machine, the build is beside the point. */
+  private boolean isCpuOnlyByChoice(Stack stack) {
+    return predicted.findings().stream().noneMatch(each -> each.id().equals("gpu-missing"))
+        && predicted.findings().stream()
+            .anyMatch(
+                each ->
+                    each.id().equals(CPU_ONLY)
+                        && each.severity() == Severity.NOTE
+                        && each.affects().contains(stack.key()));
+  }
+
+  private boolean hasError(String installation) {
+    return findings.stream()
+        .anyMatch(
+            each -> each.severity() == Severity.ERROR && each.affects().contains(installation));
+  }
+
+  private List<String> unproven(Measurement each) {
+    return Wording.keys(each.users()).stream().filter(key -> !seen.proves(key)).toList();
+  }
+
+  private Diagnosis.Verdict verdict(Diagnosis.Verdict old) {
+    Diagnosis.GpuState state = old.gpu();
+    if (hasError(old.key())) {
+      state = Diagnosis.GpuState.FAILS;
+    } else if (seen.proves(old.key())) {
+      state = Diagnosis.GpuState.WORKS;
+    } else if (state == Diagnosis.GpuState.WORKS
+        && gaps.stream().anyMatch(gap -> gap.affects().contains(old.key()))) {
+      state = Diagnosis.GpuState.UNKNOWN;
+    }
+    return new Diagnosis.Verdict(old.key(), old.name(), old.version(), old.environment(), state);
+  }
+}
