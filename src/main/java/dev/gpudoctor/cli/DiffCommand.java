@@ -13,10 +13,14 @@ import dev.gpudoctor.report.diff.Fleet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -25,6 +29,9 @@ import picocli.CommandLine.Parameters;
 /** Compares the reports of two machines, or of a cluster. */
 @CommandLine.Command(sortOptions = false)
 final class DiffCommand implements Callable<Integer> {
+  /** Parsing is half of the work, so other cores do it ahead of the comparing. */
+  private static final int READ_AHEAD = 8;
+
   @Parameters(arity = "1..*", paramLabel = "REPORT")
   private List<Path> given = new ArrayList<>();
 
@@ -43,12 +50,20 @@ final class DiffCommand implements Callable<Integer> {
     }
     Fleet fleet = new Fleet(output.matrix());
     int unread = 0;
-    for (Path file : files) {
+    Deque<CompletableFuture<StoredReport.Stored>> ahead = new ArrayDeque<>();
+    for (int i = 0; i < files.size(); i++) {
+      while (ahead.size() < READ_AHEAD && i + ahead.size() < files.size()) {
+        Path next = files.get(i + ahead.size());
+        ahead.add(CompletableFuture.supplyAsync(() -> StoredReport.readWhole(next)));
+      }
       try {
-        fleet.add(file, StoredReport.readWhole(file));
-      } catch (InputException e) {
+        fleet.add(files.get(i), ahead.remove().join());
+      } catch (CompletionException e) {
+        if (!(e.getCause() instanceof InputException unreadable)) {
+          throw e;
+        }
         // One dead node must not hide the state of the others.
-        session.complain(e.text());
+        session.complain(unreadable.text());
         unread++;
       }
     }

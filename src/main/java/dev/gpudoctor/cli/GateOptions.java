@@ -1,6 +1,7 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.Doctor;
+import dev.gpudoctor.explain.FindingPages;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Severity;
@@ -37,6 +38,7 @@ final class GateOptions {
   private boolean noConfig;
 
   private boolean applied;
+  private List<String> unknownIds = List.of();
 
   /**
    * The result under {@code --require}, {@code --ignore} and the project's file. Call it before
@@ -60,7 +62,14 @@ final class GateOptions {
       failOn = failOn == null ? config.failOn() : failOn;
     }
     gate.add(null, needs, waivers);
+    unknownIds =
+        gate.waivers().stream().filter(id -> !FindingPages.IDS.contains(id)).sorted().toList();
     return new Doctor.Result(result.analysis(), gate.apply(result.diagnosis()));
+  }
+
+  /** Told and not refused: the project's file may be written for a later release. */
+  void finish(Session session) {
+    unknownIds.forEach(id -> session.complain(Text.of("gate.unknown-id", id)));
   }
 
   Severity leastFailing() {

@@ -91,11 +91,10 @@ public final class Main {
     }
     CommandSpec command = parsed.subcommand().commandSpec();
     OutputOptions output = mixin(command, OutputOptions.class).orElseGet(OutputOptions::new);
-    output.start(
-        command.name(),
-        session,
-        mixin(command, GateOptions.class).orElseGet(GateOptions::new)::leastFailing);
+    GateOptions gate = mixin(command, GateOptions.class).orElseGet(GateOptions::new);
+    output.start(command.name(), session, gate::leastFailing);
     int code = new CommandLine.RunLast().execute(parsed);
+    gate.finish(session);
     output.finish();
     return code;
   }

@@ -37,7 +37,7 @@ final class Names {
 
   private static final Pattern OTHER_HOME =
       Pattern.compile(
-          "(?<=/home/)[\\p{L}\\p{N}_][\\p{L}\\p{N}_.@-]*|(?<=[/\\\\](?i:Users)[/\\\\])[\\p{L}\\p{N}_][^/\\\\:;,\"'()\\n]*");
+          "(?<=/home/)[\\p{L}\\p{N}_][\\p{L}\\p{N}_.@-]*|(?<=[/\\\\](?i:Users)[/\\\\])[\\p{L}\\p{N}_](?:[^/\\\\:;,\"'()\\n]|'(?=\\p{L}))*+");
   private static final Pattern FILE_SERVER =
       Pattern.compile("(?<=(?<![^\\s;\"'=(])\\\\\\\\)[\\w.$-]{2,}");
   private static final String COMPONENT_ENDS = "/\\:;,=\"'() \t\n";

@@ -122,6 +122,13 @@ class GateTest {
   }
 
   @Test
+  void aMistypedWaiverIsToldAndWaivesNothing() {
+    Run run = Workstations.shadowed(root).run("--ignore", "library-shadowd,gpu-hidden");
+    assertThat(run.code()).isEqualTo(1);
+    assertThat(run.err()).contains("library-shadowd").doesNotContain("gpu-hidden");
+  }
+
+  @Test
   void aWaivedFindingStaysVisible() {
     FakeMachine machine = Workstations.shadowed(root);
     Run run = machine.run("--ignore", "gpu-hidden,library-shadowed");

@@ -38,7 +38,7 @@ class RedactorTest {
         "/data/libby/x /data/deploy/x|/data/$USER/x /data/user-1/x",
         "/tmp/pytest-of-libby/libbyx|/tmp/pytest-of-$USER/libbyx",
         "/home/libby2/x /home/carol|/home/user-2/x /home/user-3",
-        "/mnt/c/Users/Wang Wei/bin|/mnt/c/Users/user-2/bin",
+        "/mnt/c/Users/Pat O'Neil/bin|/mnt/c/Users/user-2/bin",
         "libby@rig7 rig7.corp.example|$USER@host-2 host-1",
         "mail wang@corp.example|mail email-1",
         "/net/10.1.2.3/x 172.16.0.9:80|/net/192.0.2.1/x 192.0.2.2:80",

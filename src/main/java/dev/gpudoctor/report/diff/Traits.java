@@ -44,10 +44,7 @@ final class Traits {
   private Traits(Analysis analysis) {
     this.analysis = analysis;
     this.snapshot = analysis.snapshot();
-    this.impersonal =
-        Redactor.isRedacted(snapshot)
-            ? UnaryOperator.identity()
-            : new Redactor(snapshot, List.of(), true)::redact;
+    this.impersonal = new Redactor(snapshot, List.of(), !Redactor.isRedacted(snapshot))::redact;
   }
 
   /** Those that take no judging, and so are read from every report. */
@@ -183,32 +180,45 @@ final class Traits {
 
   private void libraries() {
     LibraryFacts facts = snapshot.libraries();
-    facts
-        .folders()
-        .forEach(
-            (folder, entries) ->
-                new TreeMap<>(entries)
-                    .forEach(
-                        (name, target) -> {
-                          if (isNvidias(name)) {
-                            Binary file =
-                                facts
-                                    .binaries()
-                                    .get(folder.resolve(target.isEmpty() ? name : target));
-                            add(
-                                Topic.LIBRARIES,
-                                place(folder),
-                                name,
-                                file == null
-                                    ? null
-                                    : file.defect() != null
-                                        ? ReportView.lowerCase(file.defect())
-                                        : file.version());
-                          }
-                        }));
-    facts.cache().orElse(List.of()).stream()
-        .filter(file -> isNvidias(file.name()))
-        .forEach(file -> add(Topic.LOADER_CACHE, "", file));
+    for (TargetPath folder : facts.folders().keySet()) {
+      List<String> files = new ArrayList<>();
+      new TreeMap<>(facts.folders().get(folder))
+          .forEach(
+              (name, target) -> {
+                if (isNvidias(name)) {
+                  files.add(
+                      describe(
+                          name,
+                          facts.binaries().get(folder.resolve(target.isEmpty() ? name : target))));
+                }
+              });
+      // NVIDIA's file names are most of a report and name no one, so they skip the redactor.
+      if (!files.isEmpty()) {
+        values
+            .computeIfAbsent(
+                new Aspect(Topic.LIBRARIES, impersonal.apply(place(folder))),
+                unused -> new ArrayList<>())
+            .addAll(files);
+      }
+    }
+    Map<TargetPath, String> folders = new HashMap<>();
+    for (TargetPath file : facts.cache().orElse(List.of())) {
+      if (isNvidias(file.name())) {
+        String folder =
+            folders.computeIfAbsent(file.parent(), each -> impersonal.apply(each.toString()));
+        values
+            .computeIfAbsent(new Aspect(Topic.LOADER_CACHE, ""), unused -> new ArrayList<>())
+            .add(folder + "/" + file.name());
+      }
+    }
+  }
+
+  private static String describe(String name, @Nullable Binary file) {
+    Object state =
+        file == null
+            ? null
+            : file.defect() != null ? ReportView.lowerCase(file.defect()) : file.version();
+    return state == null ? name : name + " " + state;
   }
 
   private boolean isNvidias(String name) {

@@ -49,6 +49,10 @@ public final class Gate {
     }
   }
 
+  public Set<String> waivers() {
+    return Set.copyOf(waivers);
+  }
+
   public Diagnosis apply(Diagnosis diagnosis) {
     List<Finding> findings = new ArrayList<>();
     for (Finding finding : diagnosis.findings()) {
