@@ -8,6 +8,7 @@ import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.probe.Prober;
 import dev.gpudoctor.rules.Judge;
+import dev.gpudoctor.rules.setting.Origins;
 import java.util.function.Supplier;
 
 /** The one place that runs probe, analysis, rules and fix in order. */
@@ -20,7 +21,7 @@ public final class Doctor {
   public static Snapshot examine(Host host, Prober.Request request, Supplier<Matrix> matrix) {
     Prober prober = new Prober(host, request);
     Snapshot files = prober.readFiles(matrix.get());
-    if (prober.isDriverPending()) {
+    if (prober.isDriverPending() && files.environments().size() <= 1) {
       // A rehearsal loads the rules' classes in time that would be spent waiting.
       diagnose(files, matrix.get());
     }
@@ -29,6 +30,13 @@ public final class Doctor {
 
   public static Result diagnose(Snapshot snapshot, Matrix matrix) {
     Analysis analysis = new Analysis(snapshot, matrix);
-    return new Result(analysis, Planner.withFixes(analysis, Judge.judge(analysis)));
+    if (snapshot.environments().size() > 1 && !snapshot.isDescribed()) {
+      return new Result(analysis, EachEnvironment.diagnose(analysis));
+    }
+    Diagnosis judged = Judge.judge(analysis);
+    Diagnosis traced =
+        judged.withFindings(
+            judged.findings().stream().map(finding -> Origins.traced(analysis, finding)).toList());
+    return new Result(analysis, Planner.withFixes(analysis, traced));
   }
 }

@@ -3,6 +3,7 @@ package dev.gpudoctor.analysis;
 import dev.gpudoctor.model.Gpu;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The driver's reading of {@code CUDA_VISIBLE_DEVICES}. */
 public final class DeviceMask {
   private static final Pattern INDEX =
-      Pattern.compile("\\s*([+-]?\\d{1,9})(?!\\d).*", Pattern.DOTALL);
+      Pattern.compile("\\s*+([+-]?\\d{1,18})(?!\\d).*", Pattern.DOTALL);
+  private static final int UUID_DIGITS = 32;
 
   private DeviceMask() {}
 
@@ -20,10 +22,10 @@ public final class DeviceMask {
     if (mask == null) {
       return gpus;
     }
-    if (mask.startsWith("MIG-")) {
-      return gpus.stream().anyMatch(Gpu::mig) ? null : List.of();
+    if (mask.startsWith("MIG-") && gpus.stream().anyMatch(Gpu::mig)) {
+      return null;
     }
-    boolean byUuid = mask.startsWith("GPU-");
+    boolean byUuid = isUuid(mask);
     if (byUuid && gpus.stream().anyMatch(gpu -> gpu.uuid() == null)) {
       return null;
     }
@@ -44,23 +46,35 @@ public final class DeviceMask {
 
   /** Whether the mask shows nothing, whatever GPUs there are. */
   public static boolean hidesAnyMachine(String mask) {
-    return !mask.startsWith("GPU-") && !mask.startsWith("MIG-") && index(mask) < 0;
+    return !isUuid(mask) && index(mask) < 0;
   }
 
+  /** The driver takes either prefix for a whole GPU. */
+  private static boolean isUuid(String entry) {
+    return entry.startsWith("GPU-") || entry.startsWith("MIG-");
+  }
+
+  /** As C reads it: the leading digits, cut to 32 bits. */
   private static int index(String entry) {
     Matcher m = INDEX.matcher(entry);
-    return m.matches() ? Integer.parseInt(m.group(1)) : -1;
+    return m.matches() ? (int) Long.parseLong(m.group(1)) : -1;
   }
 
-  private static int indexOfUuid(String prefix, List<Gpu> gpus) {
+  private static int indexOfUuid(String entry, List<Gpu> gpus) {
+    String prefix = isUuid(entry) ? digits(entry) : "";
     int[] matches =
         IntStream.range(0, gpus.size())
             .filter(
                 i ->
-                    prefix.length() > "GPU-".length()
-                        && String.valueOf(gpus.get(i).uuid())
-                            .regionMatches(true, 0, prefix, 0, prefix.length()))
+                    !prefix.isEmpty()
+                        && digits(String.valueOf(gpus.get(i).uuid())).startsWith(prefix))
             .toArray();
     return matches.length == 1 ? matches[0] : -1;
+  }
+
+  /** Dashes count for nothing, nor does whatever follows a whole UUID. */
+  private static String digits(String uuid) {
+    String digits = uuid.substring(uuid.indexOf('-') + 1).replace("-", "").toLowerCase(Locale.ROOT);
+    return digits.substring(0, Math.min(digits.length(), UUID_DIGITS));
   }
 }

@@ -3,6 +3,7 @@ package dev.gpudoctor.analysis;
 import dev.gpudoctor.matrix.GpuCatalog;
 import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.GpuUsage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The GPUs, put together from every source: the driver first, then the PCI id, then the name. */
 public final class Devices {
   public static final String MASK = "CUDA_VISIBLE_DEVICES";
+
+  public static final String ORDER = "CUDA_DEVICE_ORDER";
 
   private final Analysis analysis;
   private final List<Gpu> all;
@@ -54,6 +57,16 @@ public final class Devices {
             && (Objects.equals(answer.result(), 100)
                 || Objects.equals(answer.result(), 101)
                 || Objects.equals(answer.result(), 0));
+    if (!refused && mask != null && mask.startsWith("MIG-")) {
+      for (Gpu gpu : all) {
+        GpuUsage usage = analysis.snapshot().driver().usageOf(gpu);
+        if (usage != null
+            && usage.instances().stream()
+                .anyMatch(instance -> instance.uuid().startsWith(mask.split(",")[0]))) {
+          return List.of(gpu);
+        }
+      }
+    }
     return refused ? List.of() : DeviceMask.apply(mask, all);
   }
 
@@ -61,6 +74,24 @@ public final class Devices {
   public List<Gpu> inUse() {
     List<Gpu> visible = visible();
     return visible == null || visible.isEmpty() ? all : visible;
+  }
+
+  /** Whether there are GPUs, and all are of the kind that may use a cuda-compat library. */
+  public boolean areForDataCentres() {
+    return !all.isEmpty()
+        && all.stream()
+            .allMatch(
+                gpu ->
+                    !gpu.name().contains("GeForce")
+                        && (gpu.name().matches("(NVIDIA )?(Tesla |G?[ABHL]\\d{1,3}S?\\b).*")
+                            || analysis.matrix().gpus().byDriverName(gpu.name()).stream()
+                                .anyMatch(model -> model.segment().equals("datacentre"))));
+  }
+
+  /** Whether CUDA's numbers are surely nvidia-smi's. By default CUDA puts the fastest first. */
+  public boolean areInBusOrder() {
+    return "PCI_BUS_ID".equals(analysis.snapshot().variable(ORDER))
+        || all.stream().map(Gpu::name).distinct().count() <= 1;
   }
 
   /** The cards on the PCI bus that the driver leaves out while it serves others. */

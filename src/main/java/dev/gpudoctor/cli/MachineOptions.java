@@ -2,15 +2,20 @@ package dev.gpudoctor.cli;
 
 import dev.gpudoctor.Doctor;
 import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.host.MountedHost;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.probe.Prober;
 import dev.gpudoctor.report.StoredReport;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -20,6 +25,12 @@ final class MachineOptions {
 
   @Option(names = "--python", paramLabel = "EXE_OR_DIR")
   private @Nullable String python;
+
+  @Option(names = "--all-envs")
+  private boolean allEnvironments;
+
+  @Option(names = "--root", paramLabel = "DIR")
+  private @Nullable Path root;
 
   @Option(names = "--from", paramLabel = "REPORT")
   private @Nullable Path report;
@@ -34,7 +45,7 @@ final class MachineOptions {
   private double timeout = 10;
 
   boolean isLive() {
-    return report == null;
+    return report == null && root == null;
   }
 
   Duration timeout() {
@@ -49,15 +60,61 @@ final class MachineOptions {
    * the wait.
    */
   Snapshot snapshot(Session session, Supplier<Matrix> matrix, boolean needsDriver) {
+    return snapshot(session, matrix, needsDriver, false);
+  }
+
+  /** The facts, with each GPU's properties and users. */
+  Snapshot snapshotOfDevices(Session session, Supplier<Matrix> matrix) {
+    return snapshot(session, matrix, true, true);
+  }
+
+  private Snapshot snapshot(
+      Session session, Supplier<Matrix> matrix, boolean needsDriver, boolean deviceDetail) {
     if (report == null) {
+      Deadline deadline = new Deadline(timeout());
       return Doctor.examine(
-          session.host().apply(new Deadline(timeout())),
-          new Prober.Request(python, matconvnet, needsDriver && !filesOnly),
+          root == null ? session.host().apply(deadline) : mount(root, deadline),
+          new Prober.Request(
+              pythonInsideRoot(),
+              matconvnet,
+              needsDriver && !filesOnly,
+              allEnvironments,
+              deviceDetail),
           matrix);
     }
-    if (python != null) {
-      throw new InputException(Text.of("input.exclusive", "--python", "--from"));
+    if (python != null || root != null || allEnvironments) {
+      throw new InputException(
+          Text.of(
+              "input.exclusive",
+              python != null ? "--python" : root != null ? "--root" : "--all-envs",
+              "--from"));
     }
     return StoredReport.read(report);
+  }
+
+  private static Host mount(Path folder, Deadline deadline) {
+    if (!Files.isDirectory(folder)) {
+      throw new InputException(Text.of("environment.root.no-folder", folder));
+    }
+    Host host = new MountedHost(folder.toAbsolutePath(), deadline);
+    if (host.exists(TargetPath.of("/Windows/System32"))) {
+      throw new InputException(Text.of("environment.root.windows", folder));
+    }
+    if (Stream.of("/etc", "/usr", "/opt", "/home").map(TargetPath::of).noneMatch(host::exists)) {
+      throw new InputException(Text.of("environment.root.no-system", folder));
+    }
+    return host;
+  }
+
+  /** A shell completes the path as it is seen from outside, and that is taken too. */
+  private @Nullable String pythonInsideRoot() {
+    if (root == null || python == null) {
+      return python;
+    }
+    Path outside = Path.of(python).toAbsolutePath().normalize();
+    Path top = root.toAbsolutePath().normalize();
+    return outside.startsWith(top) && top.getParent() != null
+        ? "/" + top.relativize(outside)
+        : python;
   }
 }

@@ -12,7 +12,7 @@ public final class FindingPages {
           gpu-missing gpu-not-exposed gpu-hidden gpu-faulted gpu-too-new gpu-too-old
           gpu-memory-exhausted host-memory-exhausted cpu-unsupported
           driver-missing driver-not-loaded driver-version-mismatch driver-too-old driver-drops-gpu
-          ptx-too-new fabric-manager-missing wsl-linux-driver apt-key-outdated
+          ptx-too-new fabric-manager-missing wsl-linux-driver apt-key-outdated container-toolkit-missing pip-mismatch
           library-missing library-not-on-path library-shadowed library-damaged library-too-old
           stub-library-loaded cudnn-version-mismatch cudnn-cuda-mismatch
           toolkit-incomplete toolkit-mismatch compiler-unsupported vs-integration-missing

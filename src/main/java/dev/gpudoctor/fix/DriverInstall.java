@@ -1,23 +1,27 @@
 package dev.gpudoctor.fix;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Distro;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Rows;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Fix;
 import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.Landmark;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses a driver branch that serves every GPU, and the commands that install it. */
 public final class DriverInstall {
   private static final String DOWNLOADS = "https://www.nvidia.com/drivers";
-  private static final Version FIRST_WITH_OPEN_MODULES = Version.of(7, 5);
+  private static final int FIRST_PINNED = 570;
 
   private DriverInstall() {}
 
@@ -48,6 +52,20 @@ public final class DriverInstall {
   static @Nullable Trial plan(Analysis analysis, Trial trial, int minimumBranch) {
     Machine machine = analysis.snapshot().machine();
     List<Gpu> gpus = analysis.devices().all();
+    Snapshot snapshot = analysis.snapshot();
+    boolean container = snapshot.isContainer();
+    if (snapshot.linuxOrUnknown().has(Landmark.JETSON) && !container) {
+      return trial.unchecked(
+          Fix.Reach.DRIVER,
+          Text.of("driver.fix.jetson"),
+          List.of(
+              Command.asRoot(
+                  "apt-get", "install", "--reinstall", "nvidia-l4t-cuda", "nvidia-jetpack")));
+    }
+    if (minimumBranch == Integer.MAX_VALUE
+        && (container || snapshot.isSlurmJob() || machine.os() == Os.WSL)) {
+      return trial.unchecked(Fix.Reach.DRIVER, Text.of("driver.fix.newest-outside"), List.of());
+    }
     if (minimumBranch == Integer.MAX_VALUE) {
       return trial.unchecked(Fix.Reach.DRIVER, Text.of("fix.driver.newest", DOWNLOADS), List.of());
     }
@@ -55,27 +73,76 @@ public final class DriverInstall {
     if (branch == null) {
       return null;
     }
-    if (machine.container() || machine.os().hasWindowsDriver()) {
-      String where = machine.container() ? "host" : machine.os() == Os.WSL ? "wsl" : "windows";
+    if (snapshot.isSlurmJob()) {
+      return trial.unchecked(
+          Fix.Reach.DRIVER, Text.of("driver.fix.cluster", branch.branch()), List.of());
+    }
+    if (container || machine.os().hasWindowsDriver()) {
+      String where =
+          container && machine.os() == Os.LINUX
+              ? "host"
+              : machine.os() == Os.WSL ? "wsl" : "windows";
       return trial.unchecked(
           Fix.Reach.DRIVER, Text.of("fix.driver." + where, branch.branch(), DOWNLOADS), List.of());
     }
     boolean open =
-        gpus.stream()
-            .allMatch(
-                gpu ->
-                    gpu.capability() == null
-                        || gpu.capability().isAtLeast(FIRST_WITH_OPEN_MODULES));
-    if (machine.distribution().contains("ubuntu")) {
-      Command install =
-          Command.asRoot(
-              "apt-get", "install", "nvidia-driver-" + branch.branch() + (open ? "-open" : ""));
-      return trial.unchecked(
-          Fix.Reach.DRIVER, Text.of("fix.driver", branch.branch()), List.of(install));
-    }
+        !List.of("none", "opt-in").contains(branch.openModules())
+            && gpus.stream()
+                .allMatch(
+                    gpu ->
+                        gpu.capability() == null
+                            || gpu.capability().isAtLeast(Gpu.FIRST_WITH_OPEN_MODULES));
+    List<Command> commands = commands(snapshot, branch.branch(), open);
     return trial.unchecked(
         Fix.Reach.DRIVER,
-        Text.of(open ? "fix.driver.open" : "fix.driver.proprietary", branch.branch(), DOWNLOADS),
-        List.of());
+        commands.isEmpty()
+            ? Text.of(
+                open ? "fix.driver.open" : "fix.driver.proprietary", branch.branch(), DOWNLOADS)
+            : Text.of("fix.driver", branch.branch()),
+        commands);
+  }
+
+  /** Empty where the distribution has no package of that branch. */
+  private static List<Command> commands(Snapshot snapshot, int branch, boolean open) {
+    Distro distro = new Distro(snapshot);
+    if (snapshot.machine().distribution().contains("ubuntu")) {
+      return List.of(
+          Command.asRoot("apt-get", "install", "nvidia-driver-" + branch + (open ? "-open" : "")));
+    }
+    String name = open ? "nvidia-open" : "cuda-drivers";
+    List<Command> install =
+        switch (distro.manager()) {
+          case APT ->
+              branch < FIRST_PINNED
+                  ? List.of()
+                  : then(
+                      distro.fromNvidia(List.of("nvidia-driver-pinning-" + branch)),
+                      Command.asRoot("apt-get", "install", name));
+          case DNF ->
+              distro.hasModuleStreams()
+                  ? then(
+                      distro.addRepository(),
+                      Command.asRoot(
+                          "dnf",
+                          "module",
+                          "install",
+                          "nvidia-driver:" + branch + (open ? "-open" : "-dkms")))
+                  : distro.fromNvidia(List.of(name + "-" + branch + "*"));
+          case ZYPPER -> distro.fromNvidia(List.of(name + "-" + branch));
+          // Arch carries the newest branch alone, in its open form.
+          case PACMAN ->
+              open
+                  ? List.of(Command.asRoot("pacman", "-S", "nvidia-open-dkms", "nvidia-utils"))
+                  : List.of();
+          case UNKNOWN -> List.of();
+        };
+    String kernel = snapshot.machine().kernel();
+    return install.isEmpty() || kernel == null
+        ? install
+        : Stream.concat(distro.headers(kernel).stream(), install.stream()).toList();
+  }
+
+  private static List<Command> then(List<Command> first, Command last) {
+    return Stream.concat(first.stream(), Stream.of(last)).toList();
   }
 }

@@ -15,7 +15,19 @@ public record DriverFacts(
     Fact<Smi> smi,
     Fact<KernelModule> kernelModule,
     Fact<List<PciDevice>> pci,
-    Fact<List<Answer>> answers) {
+    Fact<List<Answer>> answers,
+    List<GpuUsage> usage) {
+  public DriverFacts(
+      Fact<Smi> smi,
+      Fact<KernelModule> kernelModule,
+      Fact<List<PciDevice>> pci,
+      Fact<List<Answer>> answers) {
+    this(smi, kernelModule, pci, answers, List.of());
+  }
+
+  public @Nullable GpuUsage usageOf(Gpu gpu) {
+    return usage.stream().filter(each -> each.uuid().equals(gpu.uuid())).findFirst().orElse(null);
+  }
 
   /**
    * The output of nvidia-smi.
@@ -48,5 +60,19 @@ public record DriverFacts(
       @Nullable Integer result,
       @Nullable String loadError,
       @Nullable Version cuda,
-      List<Gpu> gpus) {}
+      List<Gpu> gpus,
+      @Nullable ClosedNode closedNode) {
+    public Answer(
+        @Nullable TargetPath library,
+        @Nullable String mask,
+        @Nullable Integer result,
+        @Nullable String loadError,
+        @Nullable Version cuda,
+        List<Gpu> gpus) {
+      this(library, mask, result, loadError, cuda, gpus, null);
+    }
+  }
+
+  /** A device node that this user may not open, and the group that owns it. */
+  public record ClosedNode(TargetPath path, String group) {}
 }

@@ -1,5 +1,6 @@
 package dev.gpudoctor.model;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param busId as {@code 0000:01:00.0}, in lower case
  * @param mig whether it is split into MIG instances
+ * @param properties the driver's device attributes, read only for {@code gpus}
  */
 public record Gpu(
     String name,
@@ -15,7 +17,21 @@ public record Gpu(
     @Nullable String busId,
     @Nullable Long memoryMib,
     @Nullable Integer multiprocessors,
-    boolean mig) {
+    boolean mig,
+    Map<String, Integer> properties) {
+  /** The oldest compute capability that the open kernel modules drive. */
+  public static final Version FIRST_WITH_OPEN_MODULES = Version.of(7, 5);
+
+  public Gpu(
+      String name,
+      @Nullable Version capability,
+      @Nullable String uuid,
+      @Nullable String busId,
+      @Nullable Long memoryMib,
+      @Nullable Integer multiprocessors,
+      boolean mig) {
+    this(name, capability, uuid, busId, memoryMib, multiprocessors, mig, Map.of());
+  }
 
   public static Gpu named(String name, @Nullable Version capability) {
     return new Gpu(name, capability, null, null, null, null, false);
@@ -30,6 +46,7 @@ public record Gpu(
         busId != null ? busId : other.busId,
         memoryMib != null ? memoryMib : other.memoryMib,
         multiprocessors != null ? multiprocessors : other.multiprocessors,
-        mig || other.mig);
+        mig || other.mig,
+        properties.isEmpty() ? other.properties : properties);
   }
 }

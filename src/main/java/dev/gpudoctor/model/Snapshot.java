@@ -2,6 +2,7 @@ package dev.gpudoctor.model;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -41,14 +42,40 @@ public record Snapshot(
 
   /** The toolkit whose nvcc a build would run. */
   public @Nullable Toolkit activeToolkit() {
-    for (String selector : List.of("PATH", "CUDA_HOME", "CUDA_PATH", "/usr/local/cuda")) {
-      for (Toolkit toolkit : toolkits) {
-        if (toolkit.selectedBy().contains(selector)) {
-          return toolkit;
-        }
-      }
-    }
-    return null;
+    return Toolkit.active(toolkits);
+  }
+
+  public LinuxFacts linuxOrUnknown() {
+    return linux == null ? LinuxFacts.UNKNOWN : linux;
+  }
+
+  public KernelFacts kernelOrUnknown() {
+    return Objects.requireNonNullElse(linuxOrUnknown().kernel(), KernelFacts.UNKNOWN);
+  }
+
+  /** Whether the driver belongs to a host outside the examined system. */
+  public boolean isContainer() {
+    return machine.container() || linuxOrUnknown().container() != null;
+  }
+
+  public boolean isSlurmJob() {
+    return variables.containsKey("SLURM_JOB_ID");
+  }
+
+  public Snapshot withLinux(LinuxFacts changed) {
+    return new Snapshot(
+        machine,
+        variables,
+        driver,
+        toolkits,
+        cudnnHeaders,
+        environments,
+        libraries,
+        changed,
+        windows,
+        matlab,
+        compilers,
+        skipped);
   }
 
   public @Nullable String variable(String name) {

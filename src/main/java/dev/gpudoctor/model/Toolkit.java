@@ -1,6 +1,7 @@
 package dev.gpudoctor.model;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,43 @@ import org.jspecify.annotations.Nullable;
  * @param selectedBy what leads to it: {@code PATH}, a variable's name, or {@code /usr/local/cuda}
  */
 public record Toolkit(
-    TargetPath root, @Nullable Version version, Fact<Version> nvcc, List<String> selectedBy) {
+    TargetPath root,
+    @Nullable Version version,
+    Fact<Version> nvcc,
+    List<String> selectedBy,
+    @Nullable Contents contents) {
+  /**
+   * What is inside.
+   *
+   * @param newestCompilers the limits that its {@code host_config.h} enforces
+   */
+  public record Contents(
+      List<TargetPath> programFolders,
+      List<TargetPath> libraryFolders,
+      boolean headers,
+      Map<HostCompiler.Family, Version> newestCompilers,
+      @Nullable Version oldestMsvc) {}
+
+  public Toolkit(
+      TargetPath root, @Nullable Version version, Fact<Version> nvcc, List<String> selectedBy) {
+    this(root, version, nvcc, selectedBy, null);
+  }
+
+  public Toolkit with(Contents read) {
+    return new Toolkit(root, version, nvcc, selectedBy, read);
+  }
+
+  /** The one whose nvcc a build would run. */
+  public static @Nullable Toolkit active(List<Toolkit> toolkits) {
+    for (String selector : List.of("PATH", "CUDA_HOME", "CUDA_PATH", "/usr/local/cuda")) {
+      for (Toolkit toolkit : toolkits) {
+        if (toolkit.selectedBy().contains(selector)) {
+          return toolkit;
+        }
+      }
+    }
+    return null;
+  }
 
   /** The major and minor, by the compiler's word where it gave one. */
   public @Nullable Version release() {

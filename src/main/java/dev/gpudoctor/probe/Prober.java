@@ -2,12 +2,16 @@ package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
+import dev.gpudoctor.host.MountedHost;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.CudnnHeader;
 import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.GpuUsage;
 import dev.gpudoctor.model.HostCompiler;
+import dev.gpudoctor.model.KernelFacts;
 import dev.gpudoctor.model.LibraryFacts;
+import dev.gpudoctor.model.LinuxFacts;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.MatlabFacts;
 import dev.gpudoctor.model.Os;
@@ -19,14 +23,22 @@ import dev.gpudoctor.model.WindowsFacts;
 import dev.gpudoctor.probe.driver.DriverQuestion;
 import dev.gpudoctor.probe.driver.KernelProbe;
 import dev.gpudoctor.probe.driver.SmiProbe;
+import dev.gpudoctor.probe.driver.UsageProbe;
 import dev.gpudoctor.probe.libraries.LibraryProbe;
+import dev.gpudoctor.probe.linux.EnvironmentFinder;
+import dev.gpudoctor.probe.linux.LinuxProbe;
+import dev.gpudoctor.probe.linux.TroubleProbe;
 import dev.gpudoctor.probe.python.Interpreters;
 import dev.gpudoctor.probe.python.PythonProbe;
 import dev.gpudoctor.probe.windows.WindowsProbe;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a machine into a snapshot, concurrently and within the host's deadline. */
@@ -36,22 +48,41 @@ public final class Prober {
    *
    * @param python the interpreter or environment; null for the active one
    * @param askDriver false leaves {@code cuInit} out
+   * @param allEnvironments examines every Python environment that can be found
+   * @param deviceDetail also reads each GPU's properties and users
    */
-  public record Request(@Nullable String python, @Nullable String matconvnet, boolean askDriver) {}
+  public record Request(
+      @Nullable String python,
+      @Nullable String matconvnet,
+      boolean askDriver,
+      boolean allEnvironments,
+      boolean deviceDetail) {
+    public Request(@Nullable String python, @Nullable String matconvnet, boolean askDriver) {
+      this(python, matconvnet, askDriver, false, false);
+    }
+  }
+
+  private static final int ENVIRONMENT_TASKS = 8;
 
   private final Host host;
   private final Deadline deadline;
   private final Request request;
   private final Future<Fact<List<DriverFacts.Answer>>> answers;
-  private final Map<String, String> skipped = new TreeMap<>();
+  private final Map<String, String> skipped = new java.util.concurrent.ConcurrentSkipListMap<>();
 
   /** Puts the question to the driver at once: nothing else takes as long. */
   public Prober(Host host, Request request) {
     this.host = host;
     this.deadline = host.deadline();
     this.request = request;
-    this.answers =
-        Deadline.start(() -> request.askDriver() ? DriverQuestion.ask(host) : Fact.absent());
+    this.answers = Deadline.start(this::askDriver);
+  }
+
+  private Fact<List<DriverFacts.Answer>> askDriver() {
+    if (!request.askDriver() || host instanceof MountedHost) {
+      return Fact.absent();
+    }
+    return request.deviceDetail() ? DriverQuestion.askInDetail(host) : DriverQuestion.ask(host);
   }
 
   /** Everything but the driver's own answer, which {@link #complete} adds. */
@@ -60,6 +91,13 @@ public final class Prober {
     Future<Fact<List<DriverFacts.PciDevice>>> pci = Deadline.start(() -> KernelProbe.pci(host));
     Programs programs = new Programs(host);
     Future<Fact<DriverFacts.Smi>> smi = Deadline.start(() -> SmiProbe.read(host, programs));
+    Future<List<GpuUsage>> usage =
+        Deadline.start(
+            () ->
+                deadline
+                    .awaitFact(smi)
+                    .map(said -> UsageProbe.read(host, programs, said, request.deviceDetail()))
+                    .orElse(List.of()));
     Future<List<Toolkit>> toolkitTask = Deadline.start(() -> ToolkitProbe.read(host, programs));
     Future<List<PythonEnvironment>> pythonTask =
         Deadline.start(() -> environments(matrix, programs));
@@ -69,10 +107,25 @@ public final class Prober {
         Deadline.start(
             () -> machine.os() == Os.LINUX ? Fact.absent() : WindowsProbe.read(host, machine));
 
+    Map<String, String> variables = VariableProbe.read(host, matrix);
+    LinuxProbe linuxProbe =
+        host.isWindows() ? null : new LinuxProbe(host, machine, variables.keySet());
+
     List<PythonEnvironment> environments =
         orSkipped("python", deadline.share(0.8).await(pythonTask), List.of());
     List<Toolkit> toolkits =
         orSkipped("toolkits", deadline.share(0.7).await(toolkitTask), List.of());
+    Future<List<Toolkit>> contentsTask =
+        Deadline.start(
+            () ->
+                toolkits.stream()
+                    .map(toolkit -> ToolkitContentsProbe.complete(host, toolkit))
+                    .toList());
+    Future<Fact<LinuxFacts>> linuxTask =
+        Deadline.start(
+            () ->
+                Fact.of(
+                    linuxProbe == null ? null : linuxProbe.read(matrix, toolkits, environments)));
     Fact<LibraryFacts> read =
         deadline.await(
             Deadline.start(() -> LibraryProbe.read(host, matrix, machine, toolkits, environments)));
@@ -88,19 +141,22 @@ public final class Prober {
             deadline.awaitFact(smi),
             deadline.awaitFact(module),
             deadline.awaitFact(pci),
-            Fact.absent());
+            Fact.absent(),
+            deadline.share(0.5).await(usage).orElse(List.of()));
+    LinuxFacts linux = noted("linux", deadline.awaitFact(linuxTask)).value();
     WindowsFacts windows = noted("windows", deadline.awaitFact(windowsTask)).value();
     MatlabFacts matlab = noted("matlab", deadline.awaitFact(matlabTask)).value();
-    List<HostCompiler> compilers = windows == null ? List.of() : windows.compilers();
+    List<HostCompiler> compilers =
+        linux != null ? linux.compilers() : windows == null ? List.of() : windows.compilers();
     return new Snapshot(
         machine,
-        VariableProbe.read(host, matrix),
+        variables,
         driver,
-        toolkits,
+        deadline.share(0.5).await(contentsTask).orElse(toolkits),
         headers,
         environments,
         libraries,
-        null,
+        linux,
         windows,
         matlab,
         compilers,
@@ -113,9 +169,32 @@ public final class Prober {
 
   public Snapshot complete(Snapshot files) {
     DriverFacts driver = files.driver();
-    return files.withDriver(
-        new DriverFacts(
-            driver.smi(), driver.kernelModule(), driver.pci(), deadline.awaitFact(answers)));
+    Snapshot whole =
+        files.withDriver(
+            new DriverFacts(
+                driver.smi(),
+                driver.kernelModule(),
+                driver.pci(),
+                deadline.awaitFact(answers),
+                driver.usage()));
+    KernelFacts kernel = whole.linuxOrUnknown().kernel();
+    if (kernel == null || whole.os() != Os.LINUX || !isTroubled(whole.driver())) {
+      return whole;
+    }
+    return deadline
+        .await(Deadline.start(() -> TroubleProbe.read(host)))
+        .map(trouble -> whole.withLinux(whole.linuxOrUnknown().withKernel(kernel.with(trouble))))
+        .orElse(whole);
+  }
+
+  /** Whether there may be a GPU, and something has failed to find it. */
+  private static boolean isTroubled(DriverFacts driver) {
+    if (driver.pci().map(List::isEmpty).orElse(false) && !driver.kernelModule().isPresent()) {
+      return false;
+    }
+    List<DriverFacts.Answer> answers = driver.answers().orElse(List.of());
+    return !driver.smi().map(smi -> smi.failure() == null).orElse(false)
+        || (!answers.isEmpty() && answers.stream().allMatch(answer -> answer.gpus().isEmpty()));
   }
 
   private List<PythonEnvironment> environments(Matrix matrix, Programs programs) {
@@ -124,7 +203,41 @@ public final class Prober {
         named == null
             ? Interpreters.active(host, programs)
             : List.of(Interpreters.named(host, programs, named));
-    return new PythonProbe(host, matrix).likeliest(executables);
+    PythonProbe probe = new PythonProbe(host, matrix);
+    if (request.allEnvironments()) {
+      return readEach(probe, EnvironmentFinder.all(host, executables));
+    }
+    List<PythonEnvironment> active = probe.likeliest(executables);
+    if (host instanceof MountedHost
+        && named == null
+        && active.stream().allMatch(each -> each.frameworks().isEmpty())) {
+      // No shell has activated anything there, so the environments that have a framework are meant.
+      List<PythonEnvironment> found =
+          readEach(probe, EnvironmentFinder.all(host, executables)).stream()
+              .filter(each -> !each.frameworks().isEmpty())
+              .toList();
+      return found.isEmpty() ? active : found;
+    }
+    return active;
+  }
+
+  /** An environment that cannot be read is reported, and costs no other its place. */
+  private List<PythonEnvironment> readEach(PythonProbe probe, List<TargetPath> executables) {
+    Map<TargetPath, FutureTask<PythonEnvironment>> tasks = new LinkedHashMap<>();
+    executables.forEach(
+        executable -> tasks.put(executable, new FutureTask<>(() -> probe.read(executable))));
+    for (int i = 0; i < Math.min(ENVIRONMENT_TASKS, tasks.size()); i++) {
+      // A task that another thread has taken is passed over.
+      Future<?> unused =
+          Deadline.start(Executors.callable(() -> tasks.values().forEach(FutureTask::run)));
+    }
+    Deadline limit = deadline.share(0.6);
+    List<PythonEnvironment> read = new ArrayList<>();
+    tasks.forEach(
+        (executable, task) ->
+            Optional.ofNullable(noted(executable.toString(), limit.await(task)).value())
+                .ifPresent(read::add));
+    return read;
   }
 
   private <T> T orSkipped(String probe, Fact<T> result, T nothing) {

@@ -2,7 +2,9 @@ package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Habits;
 import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Misspelling;
 import dev.gpudoctor.probe.windows.WindowsProbe;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +35,17 @@ final class VariableProbe {
           "CONDA_PREFIX",
           "PYTHONPATH",
           "PYTHONNOUSERSITE",
-          "PYENV_VERSION");
+          "PYENV_VERSION",
+          "CUDA_DIR",
+          "NVIDIA_REQUIRE_CUDA",
+          "NVIDIA_DISABLE_REQUIRE",
+          "NVCC_CCBIN",
+          "NVCC_PREPEND_FLAGS",
+          "NVCC_APPEND_FLAGS",
+          "SLURM_JOB_ID",
+          "SLURM_JOB_GPUS",
+          "SLURM_STEP_GPUS",
+          "SLURM_GPUS_ON_NODE");
 
   private VariableProbe() {}
 
@@ -46,6 +58,10 @@ final class VariableProbe {
       framework.minimums().forEach(minimum -> names.add(minimum.skipVariable()));
     }
     host.variables().keySet().stream().filter(WindowsProbe::keepsVariable).forEach(names::add);
+    Habits.all(matrix).forEach(row -> row.values().forEach(value -> names.add(value.variable())));
+    host.variables().keySet().stream()
+        .filter(name -> !host.isWindows() && Misspelling.meant(name) != null)
+        .forEach(names::add);
     Map<String, String> kept = new TreeMap<>();
     for (String name : names) {
       String value = name == null ? null : host.variables().get(name);

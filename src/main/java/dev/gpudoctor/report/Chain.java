@@ -4,34 +4,46 @@ import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.Build;
 import dev.gpudoctor.analysis.CudnnInventory;
 import dev.gpudoctor.analysis.CudnnSet;
+import dev.gpudoctor.analysis.EnvironmentViews;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.Installation;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.report.ReportView.Link;
 import dev.gpudoctor.report.ReportView.State;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The chain GPU, driver, CUDA, cuDNN, Python, framework, with each finding marked on its link. */
 final class Chain {
   private final Analysis analysis;
+  private final List<PythonEnvironment> environments;
   private final Diagnosis diagnosis;
   private final Messages words;
   private final List<Link> links = new ArrayList<>();
 
   Chain(Analysis analysis, Diagnosis diagnosis, Messages words) {
-    this.analysis = analysis;
+    this.environments = analysis.snapshot().environments();
+    // Among many environments, each one's own libraries would drown the rows.
+    this.analysis =
+        isMany(analysis.snapshot())
+            ? new Analysis(new EnvironmentViews(analysis.snapshot()).shared(), analysis.matrix())
+            : analysis;
     this.diagnosis = diagnosis;
     this.words = words;
   }
@@ -44,8 +56,15 @@ final class Chain {
         analysis.snapshot().toolkits().stream().map(Chain::toolkit).toList(),
         State.NEUTRAL);
     add("cudnn", CudnnInventory.of(analysis).stream().map(this::cudnn).toList(), State.NEUTRAL);
-    if (analysis.snapshot().environments().isEmpty()) {
+    if (environments.isEmpty()) {
       add("python", List.of(), State.NEUTRAL);
+    }
+    Map<String, Diagnosis.Verdict> rest = new LinkedHashMap<>();
+    diagnosis
+        .frameworks()
+        .forEach(verdict -> rest.put(verdict.key() + verdict.environment(), verdict));
+    if (analysis.snapshot().environments().isEmpty()) {
+      environments.forEach(environment -> links.add(row(environment, rest)));
     }
     for (PythonEnvironment environment : analysis.snapshot().environments()) {
       Text text =
@@ -65,7 +84,7 @@ final class Chain {
         }
       }
     }
-    for (Diagnosis.Verdict verdict : diagnosis.frameworks()) {
+    for (Diagnosis.Verdict verdict : rest.values()) {
       if (analysis.findStack(verdict.key()) == null) {
         Text text = Text.of("report.in", verdict.version(), verdict.environment());
         links.add(
@@ -79,6 +98,57 @@ final class Chain {
       }
     }
     return links;
+  }
+
+  private static boolean isMany(Snapshot snapshot) {
+    return snapshot.environments().size() > 1 && !snapshot.isDescribed();
+  }
+
+  /** One row for a whole environment. It takes its frameworks' verdicts out of the map. */
+  private Link row(PythonEnvironment environment, Map<String, Diagnosis.Verdict> verdicts) {
+    Set<State> states = new HashSet<>();
+    List<Text> frameworks = new ArrayList<>();
+    for (Installation installation : environment.frameworks()) {
+      Diagnosis.Verdict verdict = verdicts.remove(installation.key() + environment.prefix());
+      if (verdict == null) {
+        continue;
+      }
+      List<Finding> own =
+          diagnosis.findings().stream()
+              .filter(
+                  finding ->
+                      finding.severity() != Severity.NOTE
+                          && finding.affects().contains(verdict.key()))
+              .toList();
+      boolean byChoice =
+          verdict.gpu() == Diagnosis.GpuState.FAILS
+              && own.stream().noneMatch(finding -> finding.severity() == Severity.ERROR);
+      states.add(byChoice ? State.NEUTRAL : state(verdict.gpu()));
+      states.add(own.isEmpty() ? State.NEUTRAL : State.WARNING);
+      frameworks.add(
+          noted(
+              Text.of(
+                  "environment.framework",
+                  verdict.name(),
+                  verdict.version(),
+                  Text.of(
+                      byChoice
+                          ? "report.gpu.cpu-only"
+                          : "report.gpu." + ReportView.lowerCase(verdict.gpu()))),
+              own.stream().map(Finding::id).distinct().map(Text::literal).toList()));
+    }
+    return new Link(
+        words.get("report.layer.python"),
+        Stream.of(State.ERROR, State.WARNING, State.UNKNOWN, State.OK)
+            .filter(states::contains)
+            .findFirst()
+            .orElse(State.NEUTRAL),
+        words.get(
+            "environment.row",
+            environment.prefix(),
+            environment.version(),
+            ReportView.lowerCase(environment.kind()),
+            frameworks.isEmpty() ? Text.of("environment.empty") : frameworks));
   }
 
   private void add(String layer, List<Text> rows, State sound) {

@@ -12,6 +12,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 
 /**
  * The child process that calls {@code cuInit} and lists the devices, as {@code key=value} lines. It
@@ -25,6 +26,16 @@ public final class DriverChild {
   private static final int CAPABILITY_MAJOR = 75;
   private static final int CAPABILITY_MINOR = 76;
   private static final int NAME_BYTES = 256;
+
+  /** Set in the child's variables to ask for the attributes below. */
+  static final String WITH_PROPERTIES = "GPUDOCTOR_PROPERTIES";
+
+  /** Names, each with its number in CUdevice_attribute. */
+  static final String PROPERTIES =
+      "clockKhz 13 memoryClockKhz 36 memoryBusBits 37 l2CacheBytes 38 constantMemoryBytes 9 sharedMemoryPerBlockBytes 8"
+          + " sharedMemoryPerMultiprocessorBytes 81 registersPerBlock 12 warpSize 10 threadsPerBlock 1 threadsPerMultiprocessor 39"
+          + " copyEngines 40 ecc 32 integrated 18 kernelTimeLimit 17 managedMemory 83 computeMode 20";
+
   private static final PrintStream OUT =
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
 
@@ -56,6 +67,9 @@ public final class DriverChild {
     printLoadedFile();
     int code = driver.getFunction("cuInit").invokeInt(new Object[] {0});
     print("result", code);
+    if (code != 0) {
+      printClosedNode();
+    }
     if (call("cuDriverGetVersion", result) && result.getInt(0) > 0) {
       print("cuda", result.getInt(0) / 1000 + "." + result.getInt(0) % 1000 / 10);
     }
@@ -77,6 +91,9 @@ public final class DriverChild {
     if (multiprocessors > 0) {
       print(key + "multiprocessors", multiprocessors);
     }
+    if (System.getenv(WITH_PROPERTIES) != null) {
+      printProperties(key, device);
+    }
     HexFormat hex = HexFormat.of();
     print(
         key + "bus",
@@ -94,6 +111,26 @@ public final class DriverChild {
       print(
           key + "uuid",
           "GPU-" + uuid.insert(20, '-').insert(16, '-').insert(12, '-').insert(8, '-'));
+    }
+  }
+
+  private void printProperties(String key, int device) {
+    String[] words = PROPERTIES.split(" ");
+    for (int i = 0; i < words.length; i += 2) {
+      if (call("cuDeviceGetAttribute", result, Integer.parseInt(words[i + 1]), device)) {
+        print(key + words[i], result.getInt(0));
+      }
+    }
+  }
+
+  private static void printClosedNode() throws IOException {
+    for (String name : List.of("/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/nvidia0", "/dev/nvmap")) {
+      Path node = Path.of(name);
+      if (Files.exists(node) && !(Files.isReadable(node) && Files.isWritable(node))) {
+        print("closedNode", name);
+        print("closedGroup", Files.getAttribute(node, "posix:group"));
+        return;
+      }
     }
   }
 

@@ -9,6 +9,7 @@ import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.KeyValues;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,18 @@ public final class DriverQuestion {
   private DriverQuestion() {}
 
   public static Fact<List<DriverFacts.Answer>> ask(Host host) {
-    Fact<DriverFacts.Answer> first = ask(host, host.variables());
+    return answers(host, host.variables());
+  }
+
+  /** As {@link #ask}, with each device's attributes. */
+  public static Fact<List<DriverFacts.Answer>> askInDetail(Host host) {
+    Map<String, String> variables = new HashMap<>(host.variables());
+    variables.put(DriverChild.WITH_PROPERTIES, "1");
+    return answers(host, variables);
+  }
+
+  private static Fact<List<DriverFacts.Answer>> answers(Host host, Map<String, String> variables) {
+    Fact<DriverFacts.Answer> first = ask(host, variables);
     DriverFacts.Answer answer = first.value();
     if (answer == null
         || answer.mask() == null
@@ -30,7 +42,7 @@ public final class DriverQuestion {
       return first.map(List::of);
     }
     // Only a second answer tells a mask that hides every GPU from a machine that has none.
-    Map<String, String> unmasked = new HashMap<>(host.variables());
+    Map<String, String> unmasked = new HashMap<>(variables);
     unmasked.remove(MASK);
     return Fact.of(
         ask(host, unmasked).map(second -> List.of(answer, second)).orElse(List.of(answer)));
@@ -62,8 +74,10 @@ public final class DriverQuestion {
               facts.get(i + ".bus"),
               memory == null ? null : (long) memory,
               number(facts.get(i + ".multiprocessors")),
-              false));
+              false,
+              properties(facts, i + ".")));
     }
+    String closed = facts.get("closedNode");
     String library = facts.get("library");
     return new DriverFacts.Answer(
         library == null ? null : TargetPath.of(library),
@@ -71,7 +85,22 @@ public final class DriverQuestion {
         number(facts.get("result")),
         facts.get("loadError"),
         Version.parse(facts.get("cuda")),
-        gpus);
+        gpus,
+        closed == null
+            ? null
+            : new DriverFacts.ClosedNode(
+                TargetPath.of(closed), facts.getOrDefault("closedGroup", "root")));
+  }
+
+  private static Map<String, Integer> properties(Map<String, String> facts, String device) {
+    Map<String, Integer> properties = new LinkedHashMap<>();
+    for (String name : DriverChild.PROPERTIES.split(" ")) {
+      Integer value = number(facts.get(device + name));
+      if (value != null) {
+        properties.put(name, value);
+      }
+    }
+    return properties;
   }
 
   private static @Nullable Integer number(@Nullable String digits) {

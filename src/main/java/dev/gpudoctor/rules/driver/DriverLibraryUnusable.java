@@ -8,6 +8,9 @@ import dev.gpudoctor.analysis.loader.Source;
 import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Landmark;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
@@ -97,6 +100,13 @@ final class DriverLibraryUnusable implements Rule {
   private static Finding.Builder unreachable(Analysis analysis, DriverUse use) {
     String name = use.binding().name();
     Version running = analysis.driver().running();
+    Snapshot snapshot = analysis.snapshot();
+    if (snapshot.isContainer()
+        && snapshot.linuxOrUnknown().lacks(Landmark.CONTROL_NODE)
+        && snapshot.os() == Os.LINUX) {
+      // The host's /proc shows through, also where the GPU was not given.
+      return Withheld.byContainer(snapshot).evidence("missing", name);
+    }
     for (Copy copy : analysis.folders().everywhere(name::equalsIgnoreCase)) {
       Version version = DriverState.versionOf(copy);
       if (DriverState.isReal(copy) && (version == null || version.equals(running))) {
@@ -106,8 +116,8 @@ final class DriverLibraryUnusable implements Rule {
             .remedy(SearchEdits.prefer(analysis, copy));
       }
     }
-    if (analysis.snapshot().machine().container()) {
-      return DriverNotRunning.notExposed().evidence("missing", name);
+    if (snapshot.isContainer()) {
+      return Withheld.byContainer(snapshot).evidence("missing", name);
     }
     return Finding.error(
             "library-missing", name, Text.of("driver.library-missing", use.consequence(), name))

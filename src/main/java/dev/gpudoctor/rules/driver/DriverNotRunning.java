@@ -3,18 +3,16 @@ package dev.gpudoctor.rules.driver;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.DriverState;
 import dev.gpudoctor.analysis.loader.Binding;
-import dev.gpudoctor.matrix.Rows;
 import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.Landmark;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Unchecked;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
 import java.util.List;
@@ -70,6 +68,10 @@ final class DriverNotRunning implements Rule {
     DriverState driver = analysis.driver();
     DriverFacts facts = analysis.snapshot().driver();
     Binding library = driver.library();
+    if (analysis.snapshot().linuxOrUnknown().mounted()
+        && !(facts.pci().isPresent() && facts.kernelModule().isAbsent())) {
+      return Text.of("driver.not-live");
+    }
     if (driver.smiFailure() != null) {
       return null;
     }
@@ -95,48 +97,52 @@ final class DriverNotRunning implements Rule {
   private static Finding.Builder cause(Analysis analysis) {
     Snapshot snapshot = analysis.snapshot();
     List<Gpu> gpus = analysis.devices().all();
-    if (gpus.isEmpty() && snapshot.os() == Os.LINUX && snapshot.driver().pci().isPresent()) {
+    boolean jetson = snapshot.linuxOrUnknown().has(Landmark.JETSON);
+    // Jetson's GPU is on no PCI bus.
+    if (gpus.isEmpty() && snapshot.driver().pci().isPresent() && !jetson) {
       return Finding.error("gpu-missing", "gpu", Text.of("driver.gpu-missing"))
           .evidence("pci", Text.of("driver.gpu-missing.pci"))
-          .remedy(Action.Advice.of(Text.of("driver.gpu-missing.fix")));
+          .remedy(Withheld.elsewhere(snapshot));
     }
     Finding.Builder finding;
-    if (snapshot.machine().container()) {
-      finding = notExposed();
-    } else if (!isInstalled(analysis)) {
+    if (snapshot.isContainer()) {
+      finding = Withheld.byContainer(snapshot);
+    } else if (isPassedThrough(snapshot)) {
       finding =
-          Finding.error("driver-missing", "driver", Text.of("driver.missing"))
+          Finding.error("gpu-not-exposed", "gpu", Text.of("driver.vfio"))
+              .remedy(Action.Advice.of(Text.of("driver.vfio.fix")));
+    } else if (!isInstalled(analysis) || jetson) {
+      finding =
+          Finding.error(
+                  isInstalled(analysis) ? "driver-not-loaded" : "driver-missing",
+                  "driver",
+                  Text.of(isInstalled(analysis) ? "driver.not-loaded" : "driver.missing"))
+              .evidence("module", IdleModule.rival(snapshot))
               .remedy(new Action.InstallDriver(0));
     } else {
-      finding = installedButIdle(analysis, gpus);
+      Finding.Builder unfit = DriverUnfit.forEveryGpu(analysis);
+      finding =
+          (unfit != null ? unfit : new IdleModule(analysis).explain())
+              .evidence("installed", analysis.driver().version());
     }
-    gpus.forEach(gpu -> finding.evidence("gpu", Wording.gpu(gpu)));
+    gpus.forEach(gpu -> finding.evidence("gpu", withArchitecture(analysis, gpu)));
     return finding;
   }
 
-  static Finding.Builder notExposed() {
-    return Finding.error("gpu-not-exposed", "gpu", Text.of("driver.not-exposed"))
-        .remedy(Action.Advice.of(Text.of("driver.not-exposed.fix")));
+  private static boolean isPassedThrough(Snapshot snapshot) {
+    List<DriverFacts.PciDevice> cards = snapshot.driver().pci().orElse(List.of());
+    return !cards.isEmpty()
+        && cards.stream()
+            .allMatch(
+                card ->
+                    "vfio-pci".equals(card.boundDriver()) || "pci-stub".equals(card.boundDriver()));
   }
 
-  private static Finding.Builder installedButIdle(Analysis analysis, List<Gpu> gpus) {
-    Version version = analysis.driver().version();
-    Rows.Branch branch = version == null ? null : analysis.matrix().branch(version);
-    if (branch != null
-        && !gpus.isEmpty()
-        && gpus.stream()
-            .allMatch(
-                gpu ->
-                    gpu.capability() != null && gpu.capability().isBelow(branch.minCapability()))) {
-      return Finding.error(
-              "driver-drops-gpu", "driver", Text.of("driver.drops", version, gpus.get(0).name()))
-          .evidence("supports", Text.of("driver.drops.range", branch.minCapability()))
-          .remedy(new Action.InstallDriver(0));
-    }
-    return Finding.error("driver-not-loaded", "driver", Text.of("driver.not-loaded"))
-        .evidence("installed", version)
-        .remedy(
-            Action.Advice.of(
-                Text.of("driver.not-loaded.fix"), Command.asRoot("modprobe", "nvidia")));
+  private static Text withArchitecture(Analysis analysis, Gpu gpu) {
+    return analysis.matrix().gpus().byDriverName(gpu.name()).stream()
+        .filter(model -> model.capability().equals(gpu.capability()))
+        .findFirst()
+        .map(model -> Text.of("driver.gpu", gpu.name(), model.architecture(), model.capability()))
+        .orElse(Wording.gpu(gpu));
   }
 }

@@ -3,8 +3,6 @@ package dev.gpudoctor.rules.driver;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.Devices;
 import dev.gpudoctor.analysis.DriverState;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Finding;
@@ -20,7 +18,6 @@ import java.util.Objects;
 /** The driver is there and will not start CUDA, or gave no answer. */
 final class DriverRefuses implements Rule {
   private static final int NO_DEVICE = 100;
-  private static final int NOT_READY = 802;
 
   /** Success, and the codes that other rules explain. */
   private static final List<Integer> EXPLAINED = List.of(0, 34, 101, 803, 804);
@@ -35,45 +32,32 @@ final class DriverRefuses implements Rule {
       return List.of();
     }
     Integer result = driver.result();
+    boolean linux = analysis.snapshot().os() == Os.LINUX;
     if (result == null) {
-      return unanswered(analysis);
+      Finding.Builder seen = linux && driver.isRunning() ? new Refusal(analysis).foreseen() : null;
+      return seen == null ? unanswered(analysis) : List.of(complete(analysis, seen));
     }
     boolean maskMayExplain =
         result == NO_DEVICE
             && analysis.snapshot().variable(Devices.MASK) != null
             && Objects.equals(analysis.devices().visible(), List.of())
             && !driver.wasAskedUnmasked();
-    if (EXPLAINED.contains(result) || maskMayExplain) {
+    if (EXPLAINED.contains(result) || maskMayExplain || !linux) {
       return smiGap(analysis, List.of());
     }
-    Finding.Builder finding =
-        switch (result) {
-          case NOT_READY ->
-              Finding.error("fabric-manager-missing", "driver", Text.of("driver.fabric"))
-                  .remedy(
-                      Action.Advice.of(
-                          Text.of("driver.fabric.fix", driver.running()),
-                          Command.asRoot("systemctl", "enable", "--now", "nvidia-fabricmanager")));
-          case NO_DEVICE ->
-              Finding.error("gpu-not-exposed", "gpu", Text.of("driver.no-device"))
-                  .remedy(Action.Advice.of(Text.of("driver.no-device.fix")));
-          default -> faulted();
-        };
     return List.of(
-        finding
-            .evidence("shows-as", Text.of("driver.code", result))
-            .evidence("nvidia-smi", driver.smiFailure())
-            .affects(analysis.everyStack())
-            .build());
+        complete(
+            analysis,
+            new Refusal(analysis)
+                .explain(result)
+                .evidence("shows-as", Text.of("driver.code", result))));
   }
 
-  private static Finding.Builder faulted() {
-    return Finding.error("gpu-faulted", "gpu", Text.of("driver.faulted"))
-        .remedy(
-            Action.Advice.of(
-                Text.of("driver.faulted.fix"),
-                Command.asRoot("modprobe", "-r", "nvidia_uvm"),
-                Command.asRoot("modprobe", "nvidia_uvm")));
+  private static Finding complete(Analysis analysis, Finding.Builder finding) {
+    return finding
+        .evidence("nvidia-smi", analysis.driver().smiFailure())
+        .affects(analysis.everyStack())
+        .build();
   }
 
   private static List<? extends Outcome> unanswered(Analysis analysis) {

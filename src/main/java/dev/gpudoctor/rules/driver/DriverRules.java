@@ -14,6 +14,11 @@ public final class DriverRules {
         new DriverVersionMismatch(),
         new DriverRefuses(),
         new DriverUnfit(),
-        new DriverTooOld());
+        new DriverTooOld(),
+        new ImageRequirement(),
+        new GpuMemoryHeld(),
+        new NextKernelLacksModule(),
+        new AptKeyOutdated(),
+        new ContainerToolkitMissing());
   }
 }

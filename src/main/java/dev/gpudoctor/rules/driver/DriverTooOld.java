@@ -3,14 +3,17 @@ package dev.gpudoctor.rules.driver;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.DriverState;
 import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.matrix.Rows;
 import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.SearchEdits;
 import dev.gpudoctor.rules.Wording;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +35,7 @@ final class DriverTooOld implements Rule {
                 "driver-too-old",
                 stack.framework().name(),
                 Text.of("driver.too-old", stack.label(), cuda.first(2)));
+        finding.remedy(forwardCompatibility(analysis, cuda));
         findings.add(
             complete(analysis, finding.remedy(new Action.ReplaceFramework(stack.key())), cuda)
                 .evidence("in", Wording.place(stack))
@@ -48,14 +52,33 @@ final class DriverTooOld implements Rule {
           complete(
                   analysis,
                   Finding.of(
-                      "driver-too-old",
-                      severity,
-                      "CUDA " + release,
-                      Text.of("driver.too-old.toolkit", release)),
+                          "driver-too-old",
+                          severity,
+                          "CUDA " + release,
+                          Text.of("driver.too-old.toolkit", release))
+                      .remedy(forwardCompatibility(analysis, release)),
                   release)
               .build());
     }
     return findings;
+  }
+
+  /** Loads an installed cuda-compat library that is new enough, where the GPUs may use one. */
+  private static List<Action> forwardCompatibility(Analysis analysis, Version cuda) {
+    if (analysis.snapshot().os() != Os.LINUX || !analysis.devices().areForDataCentres()) {
+      return List.of();
+    }
+    for (Copy copy : analysis.folders().everywhere(analysis.driver().library().name()::equals)) {
+      Version version = DriverState.versionOf(copy);
+      Rows.Branch branch = version == null ? null : analysis.matrix().branch(version);
+      if (DriverState.isReal(copy)
+          && copy.folder().name().equals("compat")
+          && branch != null
+          && branch.cuda().major() >= cuda.major()) {
+        return List.of(SearchEdits.prefer(analysis, copy));
+      }
+    }
+    return List.of();
   }
 
   private static Finding.Builder complete(
@@ -67,6 +90,7 @@ final class DriverTooOld implements Rule {
             "driver",
             Text.of("driver.level", analysis.driver().version(), analysis.driver().level()))
         .evidence("needs", needed == null ? null : Text.of("driver.at-least", needed))
+        .evidence("driver.label.image", ImageRequirement.unmet(analysis))
         .remedy(new Action.InstallDriver(needed == null ? Integer.MAX_VALUE : needed.major()));
   }
 }

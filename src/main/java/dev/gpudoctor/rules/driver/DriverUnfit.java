@@ -34,8 +34,22 @@ final class DriverUnfit implements Rule {
     return List.of();
   }
 
+  /** Null unless the driver can serve none of the GPUs, by its branch or by its kind of module. */
+  static Finding.@Nullable Builder forEveryGpu(Analysis analysis) {
+    Finding.Builder first = null;
+    for (Gpu gpu : analysis.devices().all()) {
+      Finding.Builder finding = inspect(analysis, gpu, Severity.ERROR);
+      finding = finding != null ? finding : ModuleKind.misfit(analysis, gpu);
+      if (finding == null) {
+        return null;
+      }
+      first = first == null ? finding : first;
+    }
+    return first;
+  }
+
   /** Null where the driver serves the GPU, or that is not known. */
-  static Finding.@Nullable Builder inspect(Analysis analysis, Gpu gpu, Severity severity) {
+  private static Finding.@Nullable Builder inspect(Analysis analysis, Gpu gpu, Severity severity) {
     Version version = analysis.driver().version();
     Version capability = gpu.capability();
     if (version == null || capability == null) {

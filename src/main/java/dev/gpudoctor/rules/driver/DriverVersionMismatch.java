@@ -7,6 +7,7 @@ import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
@@ -103,8 +104,25 @@ final class DriverVersionMismatch implements Rule {
   }
 
   private static Action reboot(Analysis analysis) {
-    return analysis.snapshot().machine().container()
-        ? Action.Advice.of(Text.of("driver.mismatch.fix.container"))
-        : Action.Advice.of(Text.of("driver.mismatch.fix"), Command.asRoot("reboot"));
+    Snapshot snapshot = analysis.snapshot();
+    if (snapshot.isContainer() || snapshot.os() != Os.LINUX) {
+      return Action.Advice.of(
+          Text.of(
+              snapshot.isContainer()
+                  ? "driver.mismatch.fix.container"
+                  : "driver.mismatch.fix.windows"));
+    }
+    Version library = DriverState.versionOf(analysis.driver().library().winner());
+    Version running = analysis.driver().running();
+    List<Version> built = snapshot.kernelOrUnknown().dkms();
+    if (library != null
+        && running != null
+        && !library.equals(running)
+        && built.equals(List.of(running))) {
+      // The module on disk is the one that runs, so a reboot would change nothing.
+      return new Action.InstallDriver(Math.max(library.major(), running.major()));
+    }
+    return Withheld.unlessShared(
+        snapshot, Action.Advice.of(Text.of("driver.mismatch.fix"), Command.asRoot("reboot")));
   }
 }

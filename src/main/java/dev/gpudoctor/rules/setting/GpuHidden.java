@@ -10,8 +10,10 @@ import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Unchecked;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.driver.Withheld;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 
 /** {@code CUDA_VISIBLE_DEVICES} leaves no GPU to see. */
 final class GpuHidden implements Rule {
@@ -33,6 +35,12 @@ final class GpuHidden implements Rule {
     if (!visible.isEmpty()) {
       return List.of();
     }
+    if (Withheld.isJobWithoutGpu(analysis.snapshot())) {
+      // The scheduler's own setting: unsetting it would take another job's GPU.
+      return Objects.equals(analysis.driver().result(), 100) && analysis.driver().wasAskedUnmasked()
+          ? List.of()
+          : List.of(Withheld.byScheduler().affects(analysis.everyStack()).build());
+    }
     Finding.Builder finding =
         Finding.error("gpu-hidden", Devices.MASK, Text.of("setting.hidden", Devices.MASK))
             .evidence(
@@ -43,7 +51,10 @@ final class GpuHidden implements Rule {
     }
     return List.of(
         finding
-            .remedy(new Action.SetVariable(Devices.MASK, null))
+            .remedy(
+                analysis.snapshot().isSlurmJob()
+                    ? Action.Advice.of(Text.of("setting.hidden.slurm"))
+                    : new Action.SetVariable(Devices.MASK, null))
             .affects(analysis.everyStack())
             .build());
   }

@@ -1,6 +1,8 @@
 package dev.gpudoctor.rules.setting;
 
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.environment.PipElsewhere;
+import dev.gpudoctor.rules.environment.WheelsAtOdds;
 import java.util.List;
 
 /** The rules on variables. */
@@ -8,6 +10,12 @@ public final class SettingRules {
   private SettingRules() {}
 
   public static List<Rule> all() {
-    return List.of(new GpuHidden(), new SettingDisablesGpu());
+    return List.of(
+        new GpuHidden(),
+        new SettingDisablesGpu(),
+        new ValueNotUnderstood(),
+        new PathSettings(),
+        new PipElsewhere(),
+        new WheelsAtOdds());
   }
 }

@@ -1,52 +1,157 @@
 package dev.gpudoctor.rules.toolkit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Distro;
+import dev.gpudoctor.matrix.Basis;
 import dev.gpudoctor.matrix.Rows;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.HostCompiler;
 import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The active toolkit's nvcc refuses the host compiler. */
+/** The active toolkit's nvcc refuses the host compiler. Its own header outranks the matrix. */
 final class CompilerUnsupported implements Rule {
+  private record Limits(@Nullable Version oldest, @Nullable Version newest, Basis.Grade grade) {
+    boolean refuses(Version version) {
+      return (newest != null && newest.isSurelyBelow(version))
+          || (oldest != null && version.isBelow(oldest));
+    }
+  }
+
   @Override
   public List<Finding> check(Analysis analysis) {
-    Toolkit toolkit = analysis.snapshot().activeToolkit();
+    Snapshot snapshot = analysis.snapshot();
+    Toolkit toolkit = snapshot.activeToolkit();
     Version release = toolkit == null ? null : toolkit.release();
-    List<HostCompiler> compilers = analysis.snapshot().compilers();
-    Rows.Compilers row =
-        analysis.matrix().compilers().stream()
-            .filter(each -> each.cuda().equals(release))
-            .findFirst()
-            .orElse(null);
-    if (row == null || compilers.isEmpty()) {
+    if (toolkit == null
+        || release == null
+        || snapshot.compilers().isEmpty()
+        || HostCompiler.flags(snapshot.variables(), release)
+            .contains("-allow-unsupported-compiler")) {
       return List.of();
     }
-    HostCompiler compiler = compilers.get(0);
-    Version most =
-        switch (compiler.family()) {
-          case GCC -> row.gccMax();
-          case CLANG -> row.clangMax();
-          case MSVC -> row.mscMax() == null ? null : Version.of(row.mscMax());
-        };
-    if (most == null || !most.isSurelyBelow(compiler.version())) {
+    String named = HostCompiler.namedBy(snapshot.variables(), release);
+    HostCompiler compiler =
+        snapshot.compilers().stream()
+            .filter(each -> String.valueOf(each.path()).equals(named))
+            .findFirst()
+            .orElse(snapshot.compilers().get(0));
+    Limits limits = limits(analysis, toolkit, release, compiler.family());
+    if (!limits.refuses(compiler.version())) {
       return List.of();
     }
     // With no framework in question, compiling is what the toolkit is there for.
     Severity severity =
-        analysis.snapshot().isDescribed() && analysis.stacks().isEmpty()
-            ? Severity.ERROR
+        snapshot.isDescribed() && analysis.stacks().isEmpty()
+            ? limits.grade().strongest()
             : Severity.WARNING;
-    return List.of(
+    boolean tooOld = limits.oldest() != null && compiler.version().isBelow(limits.oldest());
+    Finding.Builder finding =
         Finding.of(
                 "compiler-unsupported",
                 severity,
                 "nvcc",
-                Text.of("toolkit.compiler", release, compiler.family(), compiler.version(), most))
-            .build());
+                Text.of(
+                    tooOld ? "toolkit.compiler.old" : "toolkit.compiler",
+                    release,
+                    compiler.family(),
+                    compiler.version(),
+                    tooOld ? limits.oldest() : limits.newest()))
+            .evidence("toolkit.label.compiler", compiler.path())
+            .evidence("in", snapshot.isDescribed() ? null : toolkit.root())
+            .evidence("basis", Wording.grade(limits.grade()));
+    return List.of(finding.remedy(remedy(snapshot, release, compiler.family(), limits)).build());
+  }
+
+  private static Limits limits(
+      Analysis analysis, Toolkit toolkit, Version release, HostCompiler.Family family) {
+    Toolkit.Contents contents = toolkit.contents();
+    boolean msvc = family == HostCompiler.Family.MSVC;
+    if (contents != null && contents.newestCompilers().containsKey(family)) {
+      return new Limits(
+          msvc ? contents.oldestMsvc() : null,
+          contents.newestCompilers().get(family),
+          Basis.Grade.SOURCED);
+    }
+    // A bare major refuses only what its last release does.
+    Rows.Compilers row =
+        analysis.matrix().compilers().stream()
+            .filter(each -> each.cuda().isIn(release))
+            .reduce((first, last) -> last)
+            .orElse(null);
+    if (row == null) {
+      return new Limits(null, null, Basis.Grade.SOURCED);
+    }
+    return switch (family) {
+      case GCC -> new Limits(null, row.gccMax(), row.basis().of("gccMax"));
+      case CLANG -> new Limits(null, row.clangMax(), row.basis().of("clangMax"));
+      case MSVC ->
+          new Limits(
+              row.mscMin() == null ? null : Version.of(row.mscMin()),
+              row.mscMax() == null ? null : Version.of(row.mscMax()),
+              row.basis().of("mscMax"));
+    };
+  }
+
+  private static Action remedy(
+      Snapshot snapshot, Version release, HostCompiler.Family family, Limits limits) {
+    TargetPath accepted =
+        snapshot.compilers().stream()
+            .filter(
+                each ->
+                    each.family() == family
+                        && each.path() != null
+                        && !limits.refuses(each.version()))
+            .max(Comparator.comparing(HostCompiler::version))
+            .map(HostCompiler::path)
+            .orElse(null);
+    if (family == HostCompiler.Family.MSVC) {
+      return Action.Advice.of(
+          accepted != null
+              ? Text.of("toolkit.compiler.ccbin", accepted)
+              : Text.of("toolkit.compiler.msvc", limits.oldest(), limits.newest()));
+    }
+    boolean plain = accepted == null || !accepted.toString().contains(" ");
+    if (accepted != null) {
+      return HostCompiler.readsFlags(release) && plain
+          ? new Action.SetVariable(HostCompiler.FLAGS, flagsWith(snapshot, accepted))
+          : Action.Advice.of(Text.of("toolkit.compiler.ccbin", accepted));
+    }
+    String name = (family == HostCompiler.Family.GCC ? "g++-" : "clang-") + limits.newest();
+    Distro distro = new Distro(snapshot);
+    List<Command> commands = new ArrayList<>();
+    if (distro.manager() == Distro.Manager.APT) {
+      commands.add(requireNonNull(distro.install(List.of(name))));
+      if (HostCompiler.readsFlags(release)) {
+        commands.add(
+            new Command.Assign(
+                HostCompiler.FLAGS, flagsWith(snapshot, TargetPath.of("/usr/bin/" + name))));
+      }
+    }
+    return new Action.Advice(
+        Text.of("toolkit.compiler.install", family, limits.newest()), commands);
+  }
+
+  private static String flagsWith(Snapshot snapshot, TargetPath compiler) {
+    String others =
+        snapshot
+            .variables()
+            .getOrDefault(HostCompiler.FLAGS, "")
+            .replaceAll("(-ccbin|--compiler-bindir)[= ]+\\S+", "");
+    return (others.strip() + " -ccbin " + compiler).strip();
   }
 }

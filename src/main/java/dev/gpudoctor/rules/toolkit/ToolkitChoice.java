@@ -1,6 +1,7 @@
 package dev.gpudoctor.rules.toolkit;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Distro;
 import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Text;
@@ -28,6 +29,8 @@ final class ToolkitChoice {
             Text.of("toolkit.switch", release), Command.run("gpudoctor", "use", release));
       }
     }
-    return Action.Advice.of(Text.of("toolkit.install", toInstall.first(2)));
+    return new Action.Advice(
+        Text.of("toolkit.install", toInstall.first(2)),
+        new Distro(analysis.snapshot()).toolkit(toInstall));
   }
 }

@@ -8,6 +8,12 @@ public final class ToolkitRules {
   private ToolkitRules() {}
 
   public static List<Rule> all() {
-    return List.of(new CompilerUnsupported(), new GpuNotTargeted(), new StaleCudnnHeader());
+    return List.of(
+        new CompilerUnsupported(),
+        new GpuNotTargeted(),
+        new ToolkitsDisagree(),
+        new XlaToolsMissing(),
+        new CuptiMissing(),
+        new StaleCudnnHeader());
   }
 }

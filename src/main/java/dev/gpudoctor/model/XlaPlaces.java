@@ -1,0 +1,44 @@
+package dev.gpudoctor.model;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Where XLA's two tools may be. The probe and the rule must agree on this. */
+public final class XlaPlaces {
+  public static final String FLAGS = "XLA_FLAGS";
+  public static final String DATA_FLAG = "--xla_gpu_cuda_data_dir";
+  public static final String LIBDEVICE = "nvvm/libdevice/libdevice.10.bc";
+  public static final String PTXAS = "bin/ptxas";
+
+  private XlaPlaces() {}
+
+  /** The folder that the flags name. */
+  public static @Nullable TargetPath preferred(
+      @Nullable String flags, TargetPath workingDirectory) {
+    if (flags == null) {
+      return null;
+    }
+    Matcher m = Pattern.compile(DATA_FLAG + "=(?:\"([^\"]*)\"|'([^']*)'|(\\S+))").matcher(flags);
+    TargetPath last = null;
+    while (m.find()) {
+      last = workingDirectory.resolve(m.group(m.start(1) >= 0 ? 1 : m.start(2) >= 0 ? 2 : 3));
+    }
+    return last;
+  }
+
+  /** The roots that XLA tries by itself, beside the toolkit path of its build. */
+  public static List<TargetPath> roots(
+      PythonEnvironment environment, Installation installation, TargetPath workingDirectory) {
+    TargetPath site = installation.site();
+    return List.of(
+        TargetPath.of("/usr/local/cuda"),
+        TargetPath.of("/opt/cuda"),
+        site.resolve("nvidia/cuda_nvcc"),
+        site.resolve("nvidia/cu13"),
+        site.resolve("jaxlib/cuda"),
+        environment.prefix(),
+        workingDirectory);
+  }
+}

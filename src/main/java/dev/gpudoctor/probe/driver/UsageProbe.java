@@ -1,0 +1,107 @@
+package dev.gpudoctor.probe.driver;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.DriverFacts;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.GpuUsage;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.probe.Programs;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks nvidia-smi how much memory is taken, and where it matters, by whom. */
+public final class UsageProbe {
+  private static final double WORTH_NAMING = 0.5;
+
+  private UsageProbe() {}
+
+  /** With {@code whole}, the users are listed however little they hold. */
+  public static List<GpuUsage> read(
+      Host host, Programs programs, DriverFacts.Smi smi, boolean whole) {
+    TargetPath program = SmiProbe.find(host, programs);
+    if (program == null || smi.gpus().isEmpty()) {
+      return List.of();
+    }
+    List<GpuUsage> usage = new ArrayList<>();
+    for (List<String> row :
+        query(host, program, "--query-gpu=", "uuid,memory.used,memory.free,utilization.gpu")) {
+      usage.add(
+          new GpuUsage(
+              row.get(0),
+              number(row.get(1)),
+              number(row.get(2)),
+              number(row.get(3)),
+              List.of(),
+              List.of()));
+    }
+    List<List<String>> processes =
+        whole || usage.stream().anyMatch(gpu -> gpu.share() >= WORTH_NAMING)
+            ? query(host, program, "--query-compute-apps=", "gpu_uuid,pid,used_memory,process_name")
+            : List.of();
+    String listing =
+        smi.gpus().stream().anyMatch(Gpu::mig) ? host.run(program, List.of("-L")).orElse("") : "";
+    return usage.stream()
+        .map(
+            gpu ->
+                new GpuUsage(
+                    gpu.uuid(),
+                    gpu.usedMib(),
+                    gpu.freeMib(),
+                    gpu.busyPercent(),
+                    users(processes, gpu.uuid()),
+                    instances(listing, gpu.uuid())))
+        .toList();
+  }
+
+  /** The rows under a header that starts as asked. The last field may hold commas. */
+  private static List<List<String>> query(
+      Host host, TargetPath program, String option, String fields) {
+    List<String> names = List.of(fields.split(","));
+    return host.run(program, List.of(option + fields, "--format=csv"))
+        .orElse("")
+        .lines()
+        .dropWhile(line -> !line.startsWith(names.get(0) + ", " + names.get(1)))
+        .skip(1)
+        .map(line -> Stream.of(line.split(",", names.size())).map(String::strip).toList())
+        .filter(row -> row.size() == names.size())
+        .toList();
+  }
+
+  private static List<GpuUsage.User> users(List<List<String>> processes, String uuid) {
+    List<GpuUsage.User> users = new ArrayList<>();
+    for (List<String> row : processes) {
+      Long pid = number(row.get(1));
+      if (row.get(0).equals(uuid) && pid != null) {
+        // Some programs put their arguments into their name, and those may be private.
+        users.add(
+            new GpuUsage.User(
+                pid,
+                row.get(3).replaceFirst(" -.*", "").replaceFirst(".*[/\\\\]", ""),
+                number(row.get(2))));
+      }
+    }
+    users.sort(Comparator.comparing(user -> -Objects.requireNonNullElse(user.usedMib(), 0L)));
+    return users;
+  }
+
+  private static List<GpuUsage.Instance> instances(String listing, String uuid) {
+    return listing
+        .lines()
+        .dropWhile(line -> !line.contains(uuid))
+        .skip(1)
+        .takeWhile(line -> !line.startsWith("GPU "))
+        .flatMap(line -> Pattern.compile("MIG +(\\S+).*UUID: ([^)]+)").matcher(line).results())
+        .map(match -> new GpuUsage.Instance(match.group(1), match.group(2)))
+        .toList();
+  }
+
+  private static @Nullable Long number(String cell) {
+    String digits = cell.split(" ")[0];
+    return digits.matches("\\d{1,18}") ? Long.valueOf(digits) : null;
+  }
+}

@@ -1,0 +1,115 @@
+package dev.gpudoctor.probe.linux;
+
+import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.host.MountedHost;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.HostCompiler;
+import dev.gpudoctor.model.KernelFacts;
+import dev.gpudoctor.model.LinuxFacts;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.probe.Programs;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the facts that only Linux has. */
+public final class LinuxProbe {
+  private static final int SCRIPT_BYTES = 1 << 10;
+
+  private final Host host;
+  private final Future<KernelFacts> kernel;
+  private final Future<Repositories> repositories;
+  private final Future<List<LinuxFacts.Origin>> origins;
+  private final Future<Fact<LinuxFacts.Pip>> pip;
+
+  /** Starts the reads that wait for no other probe. */
+  public LinuxProbe(Host host, Machine machine, Set<String> variables) {
+    this.host = host;
+    this.kernel = Deadline.start(() -> KernelsProbe.read(host, machine.kernel()));
+    this.repositories = Deadline.start(() -> Repositories.read(host));
+    this.origins = Deadline.start(() -> new StartupFiles(host, variables).origins());
+    this.pip = Deadline.start(() -> Fact.of(pip(machine)));
+  }
+
+  public LinuxFacts read(
+      Matrix matrix, List<Toolkit> toolkits, List<PythonEnvironment> environments) {
+    Deadline deadline = host.deadline().share(0.6);
+    Future<List<HostCompiler>> compilers = Deadline.start(() -> CompilerProbe.read(host, toolkits));
+    Future<Map<TargetPath, Boolean>> paths =
+        Deadline.start(() -> PathProbe.read(host, matrix, toolkits, environments));
+    Fact<Repositories> sources = deadline.await(repositories);
+    return new LinuxFacts(
+        host instanceof MountedHost,
+        container(),
+        deadline.await(kernel).value(),
+        sources.map(Repositories::hasNvidia).orElse(false),
+        sources.value() == null
+            ? new Fact<>(null, sources.unavailable())
+            : sources.value().retiredKey(),
+        deadline.await(paths).orElse(Map.of()),
+        deadline.await(origins).orElse(List.of()),
+        deadline.awaitFact(pip).value(),
+        deadline.await(compilers).orElse(List.of()));
+  }
+
+  private LinuxFacts.@Nullable Container container() {
+    Map<String, String> variables = host.variables();
+    // Apptainer runs Docker's images, and Kubernetes runs on the other two: the outermost decides.
+    if (variables.containsKey("APPTAINER_CONTAINER")
+        || variables.containsKey("SINGULARITY_CONTAINER")
+        || exists("/.singularity.d")) {
+      return LinuxFacts.Container.APPTAINER;
+    }
+    if (variables.containsKey("KUBERNETES_SERVICE_HOST") || exists("/run/secrets/kubernetes.io")) {
+      return LinuxFacts.Container.KUBERNETES;
+    }
+    if (exists("/run/.containerenv") || "podman".equals(variables.get("container"))) {
+      return LinuxFacts.Container.PODMAN;
+    }
+    return exists("/.dockerenv") ? LinuxFacts.Container.DOCKER : null;
+  }
+
+  private boolean exists(String path) {
+    return host.exists(TargetPath.of(path));
+  }
+
+  private LinuxFacts.@Nullable Pip pip(Machine machine) {
+    TargetPath python =
+        machine.programs().getOrDefault("python", machine.programs().get("python3"));
+    TargetPath script =
+        Programs.folders(host).stream()
+            .map(folder -> folder.resolve("pip"))
+            .filter(host::isExecutable)
+            .findFirst()
+            .orElse(null);
+    if (python == null || script == null || python.parent().name().equals("shims")) {
+      return null;
+    }
+    // Where the path is long or has a space, pip's script names it on its second line.
+    String head = host.readText(script, SCRIPT_BYTES).orElse("");
+    String named =
+        KeyValues.find(
+            Pattern.compile(
+                "\\A#!(?:/bin/sh\\s+'''exec' [\"']?| *)(/[^\\n\"']*?/python[0-9.]*)(?=[\\s\"'])"),
+            head);
+    return named == null
+        ? null
+        : new LinuxFacts.Pip(script, prefixOf(TargetPath.of(named)), prefixOf(python));
+  }
+
+  private TargetPath prefixOf(TargetPath interpreter) {
+    TargetPath called = interpreter.parent().parent();
+    return host.exists(called.resolve("pyvenv.cfg"))
+        ? host.realPath(called).orElse(called)
+        : host.realPath(interpreter).orElse(interpreter).parent().parent();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.gpudoctor.probe.linux;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Habits;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Installation;
+import dev.gpudoctor.model.Landmark;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.model.XlaPlaces;
+import dev.gpudoctor.probe.Programs;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Whether the paths exist that the rules on the system, the settings and XLA ask about. */
+final class PathProbe {
+  private PathProbe() {}
+
+  static Map<TargetPath, Boolean> read(
+      Host host, Matrix matrix, List<Toolkit> toolkits, List<PythonEnvironment> environments) {
+    Set<TargetPath> wanted = new HashSet<>();
+    for (Landmark landmark : Landmark.values()) {
+      wanted.addAll(landmark.places());
+    }
+    Set<TargetPath> roots = new HashSet<>();
+    for (String variable : List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR")) {
+      Optional.ofNullable(host.pathIn(variable)).ifPresent(roots::add);
+    }
+    Optional.ofNullable(
+            XlaPlaces.preferred(host.variables().get(XlaPlaces.FLAGS), host.workingDirectory()))
+        .ifPresent(roots::add);
+    wanted.addAll(roots);
+    toolkits.forEach(toolkit -> roots.add(toolkit.root()));
+    roots.add(TargetPath.of("/usr/lib/cuda"));
+    for (PythonEnvironment environment : environments) {
+      for (Installation installation : environment.frameworks()) {
+        Habits.Row habits = Habits.of(matrix, installation.name());
+        if (habits != null) {
+          habits.extensionSigns().forEach(sign -> wanted.add(installation.site().resolve(sign)));
+        }
+        if (habits != null && habits.xlaFrom() != null) {
+          roots.addAll(XlaPlaces.roots(environment, installation, host.workingDirectory()));
+          wanted.add(environment.prefix().resolve("lib/libdevice.10.bc"));
+        }
+      }
+    }
+    for (TargetPath root : roots) {
+      wanted.addAll(List.of(root.resolve(XlaPlaces.LIBDEVICE), root.resolve(XlaPlaces.PTXAS)));
+    }
+    Programs.folders(host).forEach(folder -> wanted.add(folder.resolve("ptxas")));
+    Map<TargetPath, Boolean> paths = new TreeMap<>();
+    for (TargetPath path : wanted) {
+      Fact<Host.Kind> kind = host.kind(path);
+      if (kind.unavailable() == null) {
+        paths.put(path, kind.isPresent());
+      }
+    }
+    return paths;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.gpudoctor.rules.driver;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.matrix.Habits;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.DriverFacts;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Gpu;
+import dev.gpudoctor.model.GpuUsage;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.rules.Rule;
+import java.util.List;
+
+/** Other processes hold the memory of the GPU that programs take first. */
+final class GpuMemoryHeld implements Rule {
+  private static final double FULL = 0.9;
+  private static final double NOTABLE = 0.7;
+  private static final int USERS_NAMED = 3;
+
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    List<Gpu> visible = analysis.devices().visible();
+    DriverFacts facts = analysis.snapshot().driver();
+    GpuUsage usage = visible == null || visible.isEmpty() ? null : facts.usageOf(visible.get(0));
+    if (visible == null || usage == null || usage.share() < NOTABLE) {
+      return List.of();
+    }
+    Finding.Builder finding =
+        Finding.of(
+            "gpu-memory-exhausted",
+            usage.share() < FULL ? Severity.NOTE : Severity.WARNING,
+            "memory",
+            Text.of("driver.memory", usage.freeMib(), visible.get(0).name()));
+    usage.users().stream()
+        .limit(USERS_NAMED)
+        .forEach(
+            user ->
+                finding.evidence(
+                    "driver.label.held-by",
+                    Text.of("driver.memory.user", user.name(), user.pid(), user.usedMib())));
+    if (usage.users().isEmpty()) {
+      finding.evidence("driver.label.held-by", Text.of("driver.memory.unseen"));
+    }
+    for (Habits.Row row : Habits.all(analysis.matrix())) {
+      if (analysis.stacks().isEmpty()
+          || analysis.stacks().stream()
+              .anyMatch(stack -> stack.framework().name().equals(row.framework()))) {
+        finding.evidence(
+            "driver.label.limit",
+            row.growth() == null
+                ? Text.of("driver.memory.fraction", row.framework(), row.fraction())
+                : Text.of("driver.memory.growth", row.framework(), row.growth(), row.fraction()));
+      }
+    }
+    boolean roomElsewhere =
+        visible.stream()
+            .map(facts::usageOf)
+            .anyMatch(other -> other != null && other.share() < NOTABLE);
+    return List.of(
+        finding
+            .remedy(
+                roomElsewhere
+                    ? Action.Advice.of(
+                        Text.of("driver.memory.fix.move"),
+                        Command.run("gpudoctor", "gpus", "--pick", "1"))
+                    : Action.Advice.of(Text.of("driver.memory.fix")))
+            .build());
+  }
+}

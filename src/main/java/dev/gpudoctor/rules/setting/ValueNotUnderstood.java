@@ -1,0 +1,117 @@
+package dev.gpudoctor.rules.setting;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Habits;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Misspelling;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.XlaPlaces;
+import dev.gpudoctor.rules.Rule;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A variable's name or value is not one that its reader understands. */
+final class ValueNotUnderstood implements Rule {
+  static final String ID = "setting-invalid";
+  private static final int MAX_CHARS = 4 << 10;
+
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    Snapshot snapshot = analysis.snapshot();
+    Map<String, Finding> byVariable = new LinkedHashMap<>();
+    for (Stack stack : analysis.gpuStacks()) {
+      Habits.Row habits = Habits.of(analysis.matrix(), stack.framework().name());
+      for (Habits.Value rule : habits == null ? List.<Habits.Value>of() : habits.values()) {
+        Finding finding = inspect(snapshot, stack, rule);
+        if (finding != null) {
+          byVariable.merge(
+              rule.variable(),
+              finding,
+              (first, other) -> first.toBuilder().affects(other.affects()).build());
+        }
+      }
+    }
+    List<Finding> findings = new ArrayList<>(byVariable.values());
+    snapshot
+        .variables()
+        .forEach(
+            (name, value) -> {
+              String meant = snapshot.os() == Os.WINDOWS ? null : Misspelling.meant(name);
+              if (meant != null && snapshot.variable(meant) == null) {
+                findings.add(
+                    Finding.warning(ID, name, Text.of("setting.misspelt", name, meant))
+                        .remedy(
+                            new Action.SetVariable(name, null),
+                            new Action.SetVariable(meant, value))
+                        .remedy(new Action.SetVariable(name, null))
+                        .build());
+              }
+            });
+    return findings;
+  }
+
+  private static @Nullable Finding inspect(Snapshot snapshot, Stack stack, Habits.Value rule) {
+    String variable = rule.variable();
+    String value = snapshot.variable(variable);
+    if (value == null || value.length() > MAX_CHARS) {
+      return null;
+    }
+    String other = rule.excludes();
+    if (other != null
+        && !value.isEmpty()
+        && !snapshot.variables().getOrDefault(other, "").isEmpty()) {
+      return Finding.error(
+              ID, variable, Text.of("setting.exclusive", stack.label(), variable, other))
+          .remedy(new Action.SetVariable(variable, null))
+          .affects(stack.key())
+          .build();
+    }
+    String respelt = variable.equals(XlaPlaces.FLAGS) ? withDataFlagRespelt(value) : value;
+    if (rule.valid().matcher(value).matches() && respelt.equals(value)) {
+      return null;
+    }
+    Finding.Builder finding =
+        Finding.of(
+                ID,
+                rule.fatal() ? Severity.ERROR : Severity.WARNING,
+                variable,
+                Text.of(
+                    rule.fatal() ? "setting.fatal" : "setting.ignored", stack.label(), variable))
+            .evidence("value", value)
+            .evidence("setting.label.example", rule.example());
+    if (!respelt.equals(value)) {
+      finding.remedy(new Action.SetVariable(variable, respelt));
+    }
+    rule.corrections()
+        .forEach(
+            (pattern, meant) -> {
+              if (value.matches(pattern)) {
+                finding.remedy(
+                    new Action.SetVariable(
+                        variable, value.replaceFirst("^(?:" + pattern + ")$", meant)));
+              }
+            });
+    return finding.remedy(new Action.SetVariable(variable, null)).affects(stack.key()).build();
+  }
+
+  /** XLA stops at a flag that it does not know, and this is the one that people type by hand. */
+  private static String withDataFlagRespelt(String flags) {
+    return Pattern.compile("--[\\w-]+(?==)")
+        .matcher(flags)
+        .replaceAll(
+            flag ->
+                Misspelling.isOneSlipFrom(
+                        "--" + flag.group().substring(2).replace('-', '_'), XlaPlaces.DATA_FLAG)
+                    ? XlaPlaces.DATA_FLAG
+                    : flag.group());
+  }
+}

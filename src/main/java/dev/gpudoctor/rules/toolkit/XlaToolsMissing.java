@@ -1,0 +1,167 @@
+package dev.gpudoctor.rules.toolkit;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.Habits;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.LinuxFacts;
+import dev.gpudoctor.model.SearchPaths;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.model.XlaPlaces;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A framework that compiles through XLA finds no libdevice or no ptxas where XLA looks. */
+final class XlaToolsMissing implements Rule {
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    Snapshot snapshot = analysis.snapshot();
+    TargetPath start = snapshot.machine().workingDirectory();
+    if (start == null || snapshot.linux() == null) {
+      return List.of();
+    }
+    List<Finding> findings = new ArrayList<>();
+    TargetPath preferred = XlaPlaces.preferred(snapshot.variable(XlaPlaces.FLAGS), start);
+    if (preferred != null && snapshot.linuxOrUnknown().lacks(preferred)) {
+      findings.add(
+          Finding.warning("setting-invalid", XlaPlaces.FLAGS, Text.of("toolkit.xla.dangling"))
+              .evidence("value", preferred)
+              .remedy(
+                  new Action.SetVariable(
+                      XlaPlaces.FLAGS,
+                      otherFlags(snapshot).isEmpty() ? null : otherFlags(snapshot)))
+              .build());
+    }
+    for (Stack stack : analysis.gpuStacks()) {
+      Habits.Row habits = Habits.of(analysis.matrix(), stack.framework().name());
+      Version version = stack.build().version();
+      Version cuda = stack.build().cuda();
+      if (habits == null
+          || habits.xlaFrom() == null
+          || version == null
+          || cuda == null
+          || version.isBelow(habits.xlaFrom())) {
+        continue;
+      }
+      List<TargetPath> roots =
+          new ArrayList<>(XlaPlaces.roots(stack.environment(), stack.installation(), start));
+      Optional.ofNullable(preferred).ifPresent(roots::add);
+      Optional.ofNullable(habits.rootVariable())
+          .map(snapshot::variable)
+          .map(start::resolve)
+          .ifPresent(roots::add);
+      // The toolkit that the wheel was built with.
+      snapshot.toolkits().stream()
+          .map(Toolkit::root)
+          .filter(root -> root.toString().equals("/usr/local/cuda-" + cuda.first(2)))
+          .forEach(roots::add);
+      Optional.ofNullable(inspect(analysis, stack, cuda, roots, start)).ifPresent(findings::add);
+    }
+    return findings;
+  }
+
+  private static @Nullable Finding inspect(
+      Analysis analysis, Stack stack, Version cuda, List<TargetPath> roots, TargetPath start) {
+    Snapshot snapshot = analysis.snapshot();
+    LinuxFacts linux = snapshot.linuxOrUnknown();
+    List<String> missing = new ArrayList<>();
+    if (roots.stream().allMatch(root -> linux.lacks(root.resolve(XlaPlaces.LIBDEVICE)))) {
+      missing.add(XlaPlaces.LIBDEVICE);
+    }
+    if (roots.stream().allMatch(root -> linux.lacks(root.resolve(XlaPlaces.PTXAS)))
+        && SearchPaths.entries(snapshot.os(), "PATH", snapshot.variable("PATH")).stream()
+            .noneMatch(entry -> linux.has(start.resolve(entry).resolve("ptxas")))) {
+      missing.add(XlaPlaces.PTXAS);
+    }
+    // Where its libraries are at fault too, their cure brings these along.
+    if (missing.isEmpty() || !stack.libraryFaults().isEmpty()) {
+      return null;
+    }
+    List<String> names = missing.stream().map(file -> TargetPath.of(file).name()).toList();
+    Finding.Builder finding =
+        Finding.warning(
+                "toolkit-incomplete", names.get(0), Text.of("toolkit.xla", stack.label(), names))
+            .evidence("in", Wording.place(stack))
+            .evidence(
+                "shows-as",
+                missing.contains(XlaPlaces.LIBDEVICE)
+                    ? "libdevice not found at ./libdevice.10.bc"
+                    : "Couldn't find a suitable version of ptxas");
+    Stream.concat(
+            snapshot.toolkits().stream()
+                .filter(
+                    toolkit ->
+                        toolkit.release() != null && toolkit.release().major() == cuda.major())
+                .map(Toolkit::root),
+            Stream.of(TargetPath.of("/usr/lib/cuda")))
+        .filter(root -> missing.stream().allMatch(file -> linux.has(root.resolve(file))))
+        .limit(1)
+        .forEach(
+            root ->
+                finding
+                    .evidence("installed", root)
+                    .remedy(
+                        new Action.SetVariable(
+                            XlaPlaces.FLAGS,
+                            (otherFlags(snapshot)
+                                    + " "
+                                    + XlaPlaces.DATA_FLAG
+                                    + "="
+                                    + (root.toString().contains(" ") ? "'" + root + "'" : root))
+                                .strip())));
+    TargetPath prefix = stack.environment().prefix();
+    TargetPath loose = prefix.resolve("lib/libdevice.10.bc");
+    if (missing.equals(List.of(XlaPlaces.LIBDEVICE)) && linux.has(loose)) {
+      TargetPath proper = prefix.resolve(XlaPlaces.LIBDEVICE);
+      finding
+          .evidence("installed", loose)
+          .remedy(
+              Action.Advice.of(
+                  Text.of("toolkit.xla.fix.link"),
+                  Command.run("mkdir", "-p", proper.parent()),
+                  Command.run("ln", "-s", loose, proper),
+                  new Command.Assign(XlaPlaces.FLAGS, XlaPlaces.DATA_FLAG + "=" + prefix)));
+    }
+    String wheel = "nvidia-cuda-nvcc" + (cuda.major() < 13 ? "-cu" + cuda.major() : "");
+    return finding
+        .remedy(
+            Action.Advice.of(
+                Text.of("toolkit.xla.fix", wheel),
+                stack.environment().hasPip()
+                    ? Command.run(
+                        stack.environment().executable(),
+                        "-m",
+                        "pip",
+                        "install",
+                        "--force-reinstall",
+                        wheel)
+                    : Command.run(
+                        "uv",
+                        "pip",
+                        "install",
+                        "--python",
+                        stack.environment().executable(),
+                        "--reinstall",
+                        wheel)))
+        .build();
+  }
+
+  private static String otherFlags(Snapshot snapshot) {
+    return snapshot
+        .variables()
+        .getOrDefault(XlaPlaces.FLAGS, "")
+        .replaceAll(XlaPlaces.DATA_FLAG + "=(\"[^\"]*\"|'[^']*'|\\S*)", "")
+        .strip();
+  }
+}
