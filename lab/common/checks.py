@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 
+from lab.common.explain_check import explain
 from lab.common.trial import Trial
 
 NVIDIA_LIBRARY = re.compile(
@@ -109,4 +110,4 @@ def _describe(findings: list[dict]) -> str:
     return ", ".join(f"{e['severity']} {e['id']} ({e.get('subject')})" for e in findings)
 
 
-CHECKS = [verdicts, cause, quiet, exit_code, libraries]
+CHECKS = [verdicts, cause, quiet, exit_code, libraries, explain]

@@ -56,7 +56,7 @@ def _figures(report: dict) -> dict:
 
 
 def _output(command: list, timeout: float) -> str:
-    """The line of input is the turn that a script waits for."""
+    """The lines of input grant the two permissions that a script waits for."""
     return subprocess.run(
-        command, input="\n", capture_output=True, text=True, timeout=timeout, check=True
+        command, input="\n\n", capture_output=True, text=True, timeout=timeout, check=True
     ).stdout

@@ -135,6 +135,12 @@ def say(event, **fields):
     os.write(1, line + b"\n")
 
 
+def ask_for(permission):
+    say(permission)
+    if not sys.stdin.readline():
+        os._exit(1)  # The parent is gone.
+
+
 def loaded_files():
     if os.name != "nt":
         with open("/proc/self/maps", "rb") as maps:
@@ -164,9 +170,7 @@ def compare(found, wanted):
 def speed(framework):
     on_gpu, on_cpu = framework.timed(True), framework.timed(False)
     on_gpu()
-    say("turn")
-    if not sys.stdin.readline():
-        os._exit(1)  # The parent is gone.
+    ask_for("turn")
     gpu, cpu = min(timeit.repeat(on_gpu, number=1, repeat=5)), timeit.timeit(on_cpu, number=1)
     if cpu < 1:
         cpu = min(cpu, timeit.timeit(on_cpu, number=1))
@@ -181,8 +185,11 @@ def speed(framework):
 def perform(framework, step):
     if step == "speed":
         return speed(framework)
-    if step in ("import", "device"):
-        framework.load() if step == "import" else framework.find_gpu()
+    if step == "import":
+        framework.load()
+    elif step == "device":
+        framework.find_gpu()
+        ask_for("room")
     else:
         compare(getattr(framework, step)(), getattr(Reference(), step)())
     return {}

@@ -180,6 +180,10 @@ final class Child {
         supervisor.show(
             process, Text.of("verify.activity", launch.who(), Text.of("verify.step." + current)));
       }
+      case "room" -> {
+        supervisor.awaitMemory();
+        tell(process, "\n");
+      }
       case "turn" -> {
         hasTurn = supervisor.takeTurn();
         tell(process, "\n");

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -26,6 +27,7 @@ final class Supervisor implements AutoCloseable {
   private @Nullable Path scratch;
   private boolean stopped;
   private volatile boolean abandoned;
+  private volatile CountDownLatch room = new CountDownLatch(0);
 
   Supervisor(Consumer<List<Text>> progress) {
     this.progress = progress;
@@ -62,6 +64,21 @@ final class Supervisor implements AutoCloseable {
 
   void endTurn() {
     turn.release();
+  }
+
+  /**
+   * Holds the frameworks' work back while a child of ours has a context, so the peaks don't add.
+   */
+  void reserveMemory() {
+    room = new CountDownLatch(1);
+  }
+
+  void releaseMemory() {
+    room.countDown();
+  }
+
+  void awaitMemory() throws InterruptedException {
+    room.await();
   }
 
   /** Once the driver hangs, waiting for the others to hang in it tells nothing. */

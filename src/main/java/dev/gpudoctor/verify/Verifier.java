@@ -14,7 +14,7 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Runs the layers. The frameworks and nvcc start at once, and take turns only to time. */
+/** Runs the layers. The frameworks import, and nvcc compiles, while layers 1 to 5 run. */
 public final class Verifier {
   /** What our own children could do to each other on a small GPU, or one in exclusive mode. */
   private static final Pattern CROWDED =
@@ -58,6 +58,7 @@ public final class Verifier {
     // Each import takes about a gigabyte of memory.
     int most = Math.max(3, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
     ExecutorService pool = Executors.newFixedThreadPool(oneByOne ? 1 : most);
+    supervisor.reserveMemory();
     try {
       List<Future<Measurement>> scripts = new ArrayList<>();
       for (int gpu : setting.gpus()) {
@@ -69,6 +70,7 @@ public final class Verifier {
       Future<NvccLayer> compiled =
           oneByOne ? pool.submit(nvcc::compile) : Deadline.start(nvcc::compile);
       below.measure(supplies);
+      supervisor.releaseMemory();
       List<Measurement> all = new ArrayList<>(compiled.get().measure());
       List<Measurement> frameworks = new ArrayList<>();
       for (Future<Measurement> script : scripts) {

@@ -106,10 +106,12 @@ class ScriptsTest {
         continue;
       }
       found++;
-      // CuPy has no CPU to fall back to.
-      assertThat(plain.status())
+      // CuPy has no CPU to fall back to, and ONNX Runtime's CUDA build may crash with no driver.
+      assertThat(plain.status().key())
           .as(name + plain)
-          .isEqualTo(name.equals("cupy") ? Step.Status.ERROR : Step.Status.FALLBACK);
+          .matches(
+              Map.of("cupy", "error", "onnxruntime", "fallback|crashed")
+                  .getOrDefault(name, "fallback"));
       if (!name.equals("cupy")) {
         Step end = last(run(python, definitions + ON_THE_CPU + "main(Work())"));
         assertThat(end.figures()).as(name + end).containsKey("speedUp");

@@ -36,10 +36,12 @@ final class CopyWork {
     Map<String, Object> figures = new LinkedHashMap<>();
     figures.put("bytes", BYTES);
     Wire.awaitTurn();
-    figures.put("hostToDeviceGBps", rate(() -> toDevice(first)));
+    double upward = rate(() -> toDevice(first));
     figures.put("onDeviceGBps", rate(() -> driver.call("cuMemcpyDtoD_v2", second, first, BYTES)));
     host.clear(BYTES);
     figures.put("deviceToHostGBps", rate(() -> toHost(second)));
+    // Again, since the frameworks' imports compete for the host's memory in bursts.
+    figures.put("hostToDeviceGBps", Math.max(upward, rate(() -> toDevice(first))));
     // An idle link may narrow to save power, so it is read straight after the copies.
     figures.putAll(PcieLink.of(gpu));
     finish();
