@@ -8,6 +8,7 @@ import dev.gpudoctor.matrix.Basis.Grade;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.matrix.Releases;
 import dev.gpudoctor.model.Binary;
 import dev.gpudoctor.model.Distribution;
 import dev.gpudoctor.model.Fact;

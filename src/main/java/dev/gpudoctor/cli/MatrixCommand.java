@@ -1,11 +1,13 @@
 package dev.gpudoctor.cli;
 
+import dev.gpudoctor.explain.SignatureLint;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.MatrixLint;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.MatrixReport;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,9 @@ final class MatrixCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Matrix matrix = output.matrix();
-    List<Text> problems = MatrixLint.problems(matrix);
+    List<Text> problems = new ArrayList<>(MatrixLint.problems(matrix));
+    problems.addAll(
+        SignatureLint.problems(matrix, output.messages().bundle("signature")::containsKey));
     if (!problems.isEmpty()) {
       problems.forEach(problem -> session.err().println(output.messages().render(problem)));
       throw new InputException(Text.of("matrix.invalid", problems.size()));

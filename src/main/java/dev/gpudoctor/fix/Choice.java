@@ -1,16 +1,23 @@
 package dev.gpudoctor.fix;
 
 import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.matrix.Rows;
+import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.Installation;
 import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Specifier;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Version;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A published build that could be installed.
@@ -26,7 +33,7 @@ public record Choice(Framework framework, Release row, Version version) {
    * The pinned requirement. A series is pinned with a wildcard, so that pip takes its last patch.
    */
   public String spec() {
-    String extra = row.libraries() == Release.Supply.EXTRA ? "[" + row.extra() + "]" : "";
+    String extra = row.extra() != null ? "[" + row.extra() + "]" : "";
     return row.distributions().get(0)
         + extra
         + "=="
@@ -68,7 +75,107 @@ public record Choice(Framework framework, Release row, Version version) {
   }
 
   /** Whether nothing that decides its fit is merely reported or remembered. */
-  public boolean isSure() {
-    return row.basis().grade().strongest() == Severity.ERROR;
+  boolean isSure() {
+    return row.basis()
+            .of("cudnn")
+            .weaker(row.basis().of("sass"))
+            .weaker(row.basis().of("cuda"))
+            .strongest()
+        == Severity.ERROR;
+  }
+
+  boolean runsOn(Version python) {
+    return row.runsOn(python) && !row.extraFailsOn().contains(python.first(2));
+  }
+
+  /**
+   * The Pythons that it is known to run on. Where only the oldest is known, that and the next two,
+   * which every project serves.
+   */
+  List<Version> pythons() {
+    Version from = row.pythonFrom();
+    return from == null
+        ? row.python()
+        : IntStream.range(0, 3).mapToObj(i -> Version.of(from.major(), from.minor() + i)).toList();
+  }
+
+  /** Equal for builds that the rules cannot tell apart on a machine. */
+  String kind() {
+    return framework.name()
+        + row.cuda()
+        + " "
+        + row.cudaMin()
+        + " "
+        + row.cudnn()
+        + row.cudnnRule()
+        + row.sass()
+        + row.ptx()
+        + row.libraries()
+        + row.basis().grade()
+        + row.basis().cells();
+  }
+
+  /** The bounds on other packages that its own metadata leaves out. */
+  List<String> constraints() {
+    return framework.conflicts().stream()
+        .filter(conflict -> conflict.holdsFor(version))
+        .map(conflict -> conflict.distribution() + conflict.use())
+        .toList();
+  }
+
+  /** Whether some NumPy, and some protobuf, suits both. */
+  boolean sharesCompanionsWith(Choice other) {
+    for (Framework.Conflict conflict : framework.conflicts()) {
+      List<Specifier> ranges =
+          Stream.concat(ranges(conflict.distribution()), other.ranges(conflict.distribution()))
+              .toList();
+      Version least =
+          ranges.stream()
+              .map(Specifier::lowest)
+              .filter(Objects::nonNull)
+              .max(Comparator.naturalOrder())
+              .orElse(null);
+      if (least != null && !ranges.stream().allMatch(range -> range.allows(least))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private Stream<Specifier> ranges(String distribution) {
+    return Stream.concat(
+        Stream.ofNullable(row.companions().get(distribution)),
+        framework.conflicts().stream()
+            .filter(
+                conflict ->
+                    conflict.distribution().equals(distribution) && conflict.holdsFor(version))
+            .map(Framework.Conflict::use));
+  }
+
+  /**
+   * Left to itself pip takes the newest cuDNN, which may have dropped the GPU: this pins the last
+   * that has not.
+   */
+  static List<String> cudnnPin(Matrix matrix, List<Choice> choices, List<Gpu> gpus) {
+    if (choices.stream().anyMatch(choice -> choice.row.pins() == Release.Pins.EXACT)) {
+      return List.of();
+    }
+    for (Choice choice : choices) {
+      Version cuda = choice.row.cuda();
+      Version cudnn = choice.row.pins() == null ? null : choice.row.cudnn();
+      Rows.Cudnn dropper =
+          cuda == null || cudnn == null
+              ? null
+              : SystemLibraries.firstToDrop(matrix, cudnn, cuda, gpus);
+      Rows.Cudnn last =
+          dropper == null
+              ? null
+              : matrix.cudnn(
+                  Version.of(dropper.release().major(), dropper.release().minor() - 1), cuda);
+      if (last != null && cuda != null) {
+        return List.of("nvidia-cudnn-cu" + cuda.major() + "==" + last.newest());
+      }
+    }
+    return List.of();
   }
 }

@@ -42,12 +42,13 @@ final class Effects {
               ? Text.of("fix.remove-empty", remove.variable())
               : Text.of("fix.remove-entry", remove.entry(), remove.variable());
       return Stream.of(
-          assign(trial, remove.variable(), value.isEmpty() ? null : value, description));
+          assign(trial, action, remove.variable(), value.isEmpty() ? null : value, description));
     }
     if (action instanceof Action.SetVariable set) {
       return Stream.of(
           assign(
               trial,
+              action,
               set.variable(),
               set.value(),
               Text.of(set.value() == null ? "fix.unset" : "fix.set", set.variable())));
@@ -91,15 +92,17 @@ final class Effects {
         new Fix.Step(
             Fix.Reach.VARIABLE,
             Text.of("fix.prepend", action.folder(), action.variable()),
-            List.of(new Command.Prepend(action.variable(), action.folder())));
+            List.of(new Command.Prepend(action.variable(), action.folder())),
+            action);
     return trial.then(
         snapshot.withVariable(action.variable(), value), Fix.Confidence.SIMULATED, step);
   }
 
   private static Trial assign(
-      Trial trial, String variable, @Nullable String value, Text description) {
+      Trial trial, Action action, String variable, @Nullable String value, Text description) {
     Fix.Step step =
-        new Fix.Step(Fix.Reach.VARIABLE, description, List.of(new Command.Assign(variable, value)));
+        new Fix.Step(
+            Fix.Reach.VARIABLE, description, List.of(new Command.Assign(variable, value)), action);
     return trial.then(
         trial.snapshot().withVariable(variable, value), Fix.Confidence.SIMULATED, step);
   }

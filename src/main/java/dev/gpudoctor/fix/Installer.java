@@ -20,7 +20,14 @@ public record Installer(Machine machine, PythonEnvironment environment) {
   }
 
   public Command install(List<String> options, List<String> specs) {
-    return Command.run(pip("install"), options, specs);
+    List<Object> words = pip("install");
+    // uv would otherwise take every dependency from the extra index, whose copies are stale.
+    boolean strategy = words.get(0).equals("uv") && options.contains("--extra-index-url");
+    return Command.run(
+        words,
+        options,
+        strategy ? List.of("--index-strategy", "unsafe-best-match") : List.of(),
+        specs);
   }
 
   public Command uninstall(List<String> names) {
@@ -29,12 +36,16 @@ public record Installer(Machine machine, PythonEnvironment environment) {
   }
 
   public Command conda(List<String> options, List<String> specs) {
+    return conda("install", options, specs);
+  }
+
+  Command conda(String verb, List<String> options, List<String> specs) {
     String tool =
         Stream.of("conda", "mamba", "micromamba")
             .filter(machine.programs()::containsKey)
             .findFirst()
             .orElse("conda");
     return Command.run(
-        tool, "install", "-y", "-p", environment.prefix(), "-c", "conda-forge", options, specs);
+        tool, verb, "-y", "-p", environment.prefix(), "-c", "conda-forge", options, specs);
   }
 }

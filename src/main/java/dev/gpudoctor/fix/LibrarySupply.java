@@ -1,5 +1,7 @@
 package dev.gpudoctor.fix;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Binding;
@@ -70,7 +72,16 @@ final class LibrarySupply {
     }
     List<Supplier<@Nullable Trial>> ways = new ArrayList<>();
     boolean conda = environment.kind() == PythonEnvironment.Kind.CONDA;
-    if (stack.build().conda() == null) {
+    Release row = stack.build().row();
+    if (analysis.snapshot().isDescribed()
+        && row != null
+        && row.libraries() == Release.Supply.EXTRA) {
+      ways.add(() -> new Replacements(analysis, stack).ways(trial).findFirst().orElse(null));
+    }
+    // On Windows the frameworks do not look into NVIDIA's wheels, and many have none.
+    if (stack.build().conda() == null
+        && analysis.snapshot().os() != Os.WINDOWS
+        && !analysis.snapshot().isDescribed()) {
       ways.add(() -> wheels(trial, cuda));
     }
     if (conda) {
@@ -219,21 +230,13 @@ final class LibrarySupply {
     if (row != null && row.needsSameCudnnMinor()) {
       return Specifier.of("==" + built.first(2) + ".*");
     }
-    Version limit = Version.of(built.major() + 1);
-    for (Rows.Cudnn release : analysis.matrix().cudnnReleases()) {
-      Version floor = release.minCapability();
-      boolean drops =
-          floor != null
-              && analysis.devices().inUse().stream()
-                  .anyMatch(gpu -> gpu.capability() != null && gpu.capability().isBelow(floor));
-      if (drops
-          && built.first(2).isBelow(release.release())
-          && release.release().isBelow(limit)
-          && stack.build().cuda() != null
-          && stack.build().cuda().isIn(release.cuda())) {
-        limit = release.release();
-      }
-    }
+    Rows.Cudnn dropper =
+        SystemLibraries.firstToDrop(
+            analysis.matrix(),
+            built,
+            requireNonNull(stack.build().cuda()),
+            analysis.devices().inUse());
+    Version limit = dropper != null ? dropper.release() : Version.of(built.major() + 1);
     return Specifier.of(">=" + built.first(2) + ",<" + limit);
   }
 

@@ -59,7 +59,8 @@ final class Replacements {
                     row.os() == os
                         && row.gpu()
                         && row.avoid() == null
-                        && (python == null || row.runsOn(python)))
+                        && (python == null
+                            || new Choice(framework, row, row.version()).runsOn(python)))
             .toList();
     List<Version> versions =
         new ArrayList<>(new TreeSet<>(rows.stream().map(Release::version).toList()));
@@ -109,7 +110,11 @@ final class Replacements {
     List<Distribution> kept = new ArrayList<>(environment.distributions());
     kept.removeAll(old);
     // pip moves NumPy and protobuf to what the new release asks for.
-    kept.removeIf(each -> choice.row().companions().containsKey(each.name()));
+    kept.removeIf(
+        each ->
+            choice.row().companions().containsKey(each.name())
+                || stack.framework().conflicts().stream()
+                    .anyMatch(conflict -> conflict.distribution().equals(each.name())));
     List<Installation> frameworks =
         environment.frameworks().stream()
             .map(each -> each.equals(stack.installation()) ? choice.installedIn(each.site()) : each)
@@ -133,8 +138,10 @@ final class Replacements {
     }
     List<String> specs = new ArrayList<>(List.of(choice.spec()));
     specs.addAll(choice.companionSpecs(name -> environment.distribution(name) != null));
+    specs.addAll(Choice.cudnnPin(analysis.matrix(), List.of(choice), analysis.devices().inUse()));
+    specs.addAll(choice.constraints());
     List<Command> commands = new ArrayList<>();
-    if (!old.isEmpty()) {
+    if (!old.isEmpty() && !analysis.snapshot().isDescribed()) {
       commands.add(installer.uninstall(old.stream().map(Distribution::name).distinct().toList()));
     }
     commands.add(installer.install(choice.pipOptions(), specs));

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,23 @@ public final class Matrix {
           Text.of("input.matrix-schema", folder, matrix.index().schemaVersion(), SCHEMA_VERSION));
     }
     return matrix;
+  }
+
+  /**
+   * Starts reading the files that nearly every command needs, side by side. A fault shows when the
+   * file is used.
+   */
+  public Matrix readAhead() {
+    List<Runnable> reads =
+        new ArrayList<>(
+            List.of(() -> libraries().names(), this::cudnnReleases, this::cudaReleases));
+    index().frameworks().forEach(name -> reads.add(() -> framework(name)));
+    for (Runnable read : reads) {
+      Thread thread = new Thread(new FutureTask<>(read, true), "matrix");
+      thread.setDaemon(true);
+      thread.start();
+    }
+    return this;
   }
 
   /** A table that another package defines the rows of. */

@@ -28,6 +28,15 @@ public record Fix(Confidence confidence, List<Step> steps, @Nullable Command con
     DRIVER
   }
 
-  /** One thing to do. It has no commands where it cannot be done from a shell. */
-  public record Step(Reach reach, Text description, List<Command> commands) {}
+  /**
+   * One thing to do. It has no commands where it cannot be done from a shell.
+   *
+   * @param action for a change of a variable, the change itself, which an activation hook keeps
+   */
+  public record Step(
+      Reach reach, Text description, List<Command> commands, @Nullable Action action) {
+    public Step(Reach reach, Text description, List<Command> commands) {
+      this(reach, description, commands, null);
+    }
+  }
 }

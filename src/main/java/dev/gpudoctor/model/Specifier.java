@@ -68,6 +68,13 @@ public final class Specifier {
     return true;
   }
 
+  /** Whether it allows this version or, for a series such as 2.14, any release of it. */
+  public boolean allowsSomeOf(Version series) {
+    Version lowest = lowest();
+    return allows(series)
+        || (series.length() < 3 && lowest != null && lowest.isIn(series) && allows(lowest));
+  }
+
   /** The version that {@code ==} names, with or without a wildcard. */
   public @Nullable Version pinned() {
     for (Clause clause : clauses) {

@@ -1,5 +1,6 @@
 package dev.gpudoctor.analysis.loader;
 
+import dev.gpudoctor.matrix.DescribedMachine;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
@@ -12,16 +13,15 @@ import org.jspecify.annotations.Nullable;
  * what is left out is unknown.
  */
 public record DescribedSearch(Snapshot snapshot, Folders folders) implements SearchOrder {
-  public static final TargetPath CUDA = TargetPath.of("/CUDA");
-  public static final TargetPath CUDNN = TargetPath.of("/cuDNN");
 
   @Override
   public List<Hit> search(String name, List<Copy> requesters) {
-    TargetPath folder = name.contains("cudnn") ? CUDNN : CUDA;
+    TargetPath folder = name.contains("cudnn") ? DescribedMachine.CUDNN : DescribedMachine.CUDA;
     Fact<Copy> copy =
         folders.real(folder).isPresent()
             ? folders.find(folder, name, Source.of(Source.Via.PATH))
-            : Fact.unavailable(folder.name() + " was not given");
+            : Fact.unavailable(
+                (folder.equals(DescribedMachine.CUDA) ? "--cuda" : "--cudnn") + " was not given");
     return copy.isAbsent() ? List.of() : List.of(new Hit(copy, true));
   }
 

@@ -35,7 +35,7 @@ final class CompanionConflict implements Rule {
             && stack.build().version() != null
             && conflict.holdsFor(stack.build().version())
             && conflict.breaks().allows(other.version())
-            && !(stack.build().conda() != null && "conda".equals(other.installer()))) {
+            && !(stack.build().conda() != null && isCondas(stack, other))) {
           findings.add(
               describe(stack, other, conflict.use().toString(), conflict.featureOnly(), List.of()));
         }
@@ -50,6 +50,11 @@ final class CompanionConflict implements Rule {
       }
     }
     return findings;
+  }
+
+  private static boolean isCondas(Stack stack, Distribution other) {
+    PythonEnvironment.CondaPackage listed = stack.environment().condaPackage(List.of(other.name()));
+    return listed != null && other.version().equals(Version.parse(listed.version()));
   }
 
   private static @Nullable Finding inspect(

@@ -9,12 +9,14 @@ public final class FrameworkRules {
 
   public static List<Rule> all() {
     return List.of(
+        new PythonUnsupported(),
         new SharedFolderConflict(),
         new CpuOnlyBuild(),
-        new PythonUnsupported(),
         new CpuUnsupported(),
         new GpuOutOfReach(),
         new CudnnOutOfReach(),
-        new CompanionConflict());
+        new CompanionConflict(),
+        new WishedWheelConflict(),
+        new LeftOut());
   }
 }

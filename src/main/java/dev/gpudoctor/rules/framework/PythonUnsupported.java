@@ -31,8 +31,12 @@ final class PythonUnsupported implements Rule {
     List<Finding> findings = new ArrayList<>();
     for (Stack stack : analysis.stacks()) {
       Version python = stack.environment().version();
-      Release row = stack.build().row();
       Version version = stack.build().version();
+      // Every flavour of a release serves the same Pythons, the CPU one too.
+      List<Release> rows =
+          version == null
+              ? List.of()
+              : stack.framework().releasesOf(version, analysis.snapshot().os());
       if (python == null) {
         continue;
       }
@@ -42,10 +46,10 @@ final class PythonUnsupported implements Rule {
             .filter(Objects::nonNull)
             .limit(1)
             .forEach(wanted -> findings.add(describe(stack, python, wanted, Basis.Grade.SOURCED)));
-      } else if (row != null
-          && version != null
-          && version.isIn(row.version())
-          && !row.runsOn(python)) {
+      } else if (python.length() > 1
+          && !rows.isEmpty()
+          && rows.stream().noneMatch(row -> row.runsOn(python))) {
+        Release row = rows.get(0);
         findings.add(
             describe(
                 stack,

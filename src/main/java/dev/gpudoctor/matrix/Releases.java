@@ -1,7 +1,5 @@
-package dev.gpudoctor.analysis;
+package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.matrix.Framework;
-import dev.gpudoctor.matrix.Release;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Version;
 import java.util.List;
@@ -12,9 +10,15 @@ public final class Releases {
   private Releases() {}
 
   /** The row of an installed build; null where its CUDA shows that it is not the published one. */
-  static @Nullable Release builtFor(
+  public static @Nullable Release builtFor(
       Framework framework, Version version, @Nullable Version cuda, Os os) {
     List<Release> rows = framework.releasesOf(version, os);
+    // CuPy has builds for "11" beside those for "11.0".
+    for (Release row : rows) {
+      if (cuda != null && String.valueOf(row.cuda()).equals(cuda.toString())) {
+        return row;
+      }
+    }
     for (Release row : rows) {
       Version built = row.cuda();
       if (cuda == null

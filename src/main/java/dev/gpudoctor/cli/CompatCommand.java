@@ -1,0 +1,46 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.Doctor;
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.probe.described.Description;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Judges a described stack with the rules of check, and probes nothing. */
+@CommandLine.Command(sortOptions = false)
+final class CompatCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "SPEC", descriptionKey = "stack.spec")
+  private List<String> specs = new ArrayList<>();
+
+  @Mixin private StackOptions stack = new StackOptions();
+  @Mixin private GateOptions gate = new GateOptions();
+  @Mixin private OutputOptions output = new OutputOptions();
+
+  private final Session session;
+
+  CompatCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    Description description =
+        stack.describe(new Description(output.matrix().readAhead()), session, specs);
+    if (specs.isEmpty() && stack.files().isEmpty() && !description.statesMachine()) {
+      throw new InputException(Text.of("describe.nothing"));
+    }
+    Snapshot snapshot = description.snapshot();
+    if (!stack.files().isEmpty() && snapshot.environments().get(0).frameworks().isEmpty()) {
+      session.err().println(output.messages().get("describe.no-framework", stack.files()));
+    }
+    Doctor.Result result = gate.apply(Doctor.diagnose(snapshot, output.matrix()));
+    output.report(session, result, json -> {});
+    return gate.exitCode(result.diagnosis());
+  }
+}

@@ -1,0 +1,115 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.Doctor;
+import dev.gpudoctor.fix.RepairPlan;
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.PythonEnvironment;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.PlanReport;
+import dev.gpudoctor.report.Shell;
+import dev.gpudoctor.report.Style;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/**
+ * One plan for all findings. It runs none of the steps; --apply writes an activation hook and
+ * nothing else.
+ */
+@CommandLine.Command(sortOptions = false)
+final class FixCommand implements Callable<Integer> {
+  private static final Map<String, Shell> BY_SUFFIX =
+      Map.of(
+          "ps1",
+          Shell.POWERSHELL,
+          "cmd",
+          Shell.CMD,
+          "bat",
+          Shell.CMD,
+          "fish",
+          Shell.FISH,
+          "zsh",
+          Shell.ZSH,
+          "sh",
+          Shell.BASH);
+
+  @Option(names = "--shell", paramLabel = "NAME")
+  private @Nullable Shell shell;
+
+  @Option(names = "--apply")
+  private boolean apply;
+
+  @Option(names = "--undo")
+  private boolean undo;
+
+  @Option(names = {"-y", "--yes"})
+  private boolean yes;
+
+  @Mixin private MachineOptions machine = new MachineOptions();
+  @Mixin private OutputOptions output = new OutputOptions();
+
+  private final Session session;
+
+  FixCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    if (apply && undo) {
+      throw new InputException(Text.of("input.exclusive", "--apply", "--undo"));
+    }
+    if ((apply || undo) && !machine.isLive()) {
+      throw new InputException(Text.of("apply.not-live"));
+    }
+    Snapshot snapshot = machine.snapshot(session, output::matrix, !undo);
+    if (undo) {
+      new HookDialogue(session, output.messages(), snapshot).undo();
+      return 0;
+    }
+    Doctor.Result result = Doctor.diagnose(snapshot, output.matrix());
+    RepairPlan plan = RepairPlan.of(result.diagnosis());
+    if (apply) {
+      new HookDialogue(session, output.messages(), snapshot).apply(plan, yes);
+    } else {
+      print(result, plan);
+    }
+    return 0;
+  }
+
+  private void print(Doctor.Result result, RepairPlan plan) {
+    Snapshot snapshot = result.analysis().snapshot();
+    Style usual = output.style(session, snapshot);
+    String file = String.valueOf(output.file());
+    Shell chosen =
+        shell != null
+            ? shell
+            : BY_SUFFIX.getOrDefault(file.substring(file.lastIndexOf('.') + 1), usual.shell());
+    PlanReport report =
+        new PlanReport(
+            new Style(usual.messages(), usual.redactor(), chosen, usual.verbose(), usual.colour()),
+            snapshot.machine());
+    if (output.format() != OutputOptions.Format.TEXT) {
+      output.report(session, result, report.json(null, plan.steps()));
+    } else if (shell != null) {
+      output.write(session, report.commands(plan.variableSteps()));
+      if (plan.steps().size() > plan.variableSteps().size()) {
+        session.err().println(output.messages().get("plan.other-steps"));
+      }
+    } else {
+      boolean canLast =
+          snapshot.environments().stream()
+              .anyMatch(
+                  environment ->
+                      environment.kind() != PythonEnvironment.Kind.SYSTEM
+                          && environment.kind() != PythonEnvironment.Kind.PYENV);
+      output.write(
+          session,
+          output.file() != null ? report.script(plan.steps()) : report.repair(plan, canLast));
+    }
+  }
+}

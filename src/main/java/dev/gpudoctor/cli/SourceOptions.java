@@ -1,0 +1,34 @@
+package dev.gpudoctor.cli;
+
+import dev.gpudoctor.Doctor;
+import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.probe.Prober;
+import dev.gpudoctor.report.StoredReport;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where {@code plan} takes the machine from, when the options do not describe one. */
+final class SourceOptions {
+  @Option(names = "--from", paramLabel = "REPORT")
+  private @Nullable Path report;
+
+  @Option(names = "--timeout", paramLabel = "SECONDS")
+  private double timeout = 10;
+
+  boolean isLive() {
+    return report == null;
+  }
+
+  Snapshot filesOnly(Session session, Matrix matrix) {
+    return report != null
+        ? StoredReport.read(report)
+        : Doctor.examine(
+            session.host().apply(new Deadline(Duration.ofMillis((long) (timeout * 1000)))),
+            new Prober.Request(null, null, false),
+            () -> matrix);
+  }
+}

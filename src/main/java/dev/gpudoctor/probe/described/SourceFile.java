@@ -1,0 +1,107 @@
+package dev.gpudoctor.probe.described;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.mozilla.universalchardet.ReaderFactory;
+
+/**
+ * A user's file, decoded.
+ *
+ * @param folder where the files that it includes are looked for
+ */
+record SourceFile(String name, Path folder, String text) {
+  private static final int MAX_BYTES = 16 << 20;
+
+  /** A line, after its continuations are joined, with the number of the first. */
+  record Line(int number, String text) {}
+
+  static SourceFile read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return read(file.toString(), Objects.requireNonNullElse(file.getParent(), Path.of("")), in);
+    } catch (NoSuchFileException e) {
+      throw new InputException(Text.of("input.no-file", file));
+    } catch (IOException e) {
+      throw new InputException(Text.of("input.unreadable", file, e.getMessage()));
+    }
+  }
+
+  static SourceFile read(String name, Path folder, InputStream in) throws IOException {
+    byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+    if (bytes.length > MAX_BYTES) {
+      throw new InputException(Text.of("input.too-large", name, MAX_BYTES >> 20));
+    }
+    StringWriter text = new StringWriter();
+    try (Reader reader = ReaderFactory.createBufferedReader(bytes, UTF_8)) {
+      reader.transferTo(text);
+    }
+    if (text.toString().indexOf('\0') >= 0) {
+      throw new InputException(Text.of("describe.not-text", name));
+    }
+    // Text pasted from a web page or a chat brings no-break spaces.
+    return new SourceFile(
+        name, folder, text.toString().replace('\u00a0', ' ').replace("\uFEFF", ""));
+  }
+
+  /** Comments are gone, and a line that ends in a backslash goes on in the next. */
+  List<Line> logicalLines() {
+    List<Line> lines = new ArrayList<>();
+    StringBuilder joined = new StringBuilder();
+    int number = 0;
+    int first = 1;
+    for (String raw : text.lines().toList()) {
+      number++;
+      first = joined.isEmpty() ? number : first;
+      String line = withoutComment(raw).strip();
+      boolean goesOn = line.endsWith("\\") || (!joined.isEmpty() && raw.strip().startsWith("#"));
+      joined
+          .append(line.endsWith("\\") ? line.substring(0, line.length() - 1) : line)
+          .append(goesOn ? " " : "");
+      if (!goesOn && !joined.isEmpty()) {
+        lines.add(new Line(first, joined.toString().strip()));
+        joined.setLength(0);
+      }
+    }
+    if (!joined.isEmpty()) {
+      lines.add(new Line(first, joined.toString().strip()));
+    }
+    return lines;
+  }
+
+  private static String withoutComment(String line) {
+    for (int at = line.indexOf('#'); at >= 0; at = line.indexOf('#', at + 1)) {
+      if (at == 0 || Character.isWhitespace(line.charAt(at - 1))) {
+        return line.substring(0, at);
+      }
+    }
+    return line;
+  }
+
+  String at(int line) {
+    return name + ":" + line;
+  }
+
+  /** The place of the first line, from a given one on, that holds this text outside a comment. */
+  String placeOf(String part, int from) {
+    Iterator<String> lines = text.lines().iterator();
+    for (int number = 1; lines.hasNext(); number++) {
+      String line = lines.next();
+      if (number >= from && withoutComment(line).contains(part)) {
+        return at(number);
+      }
+    }
+    return at(from);
+  }
+}

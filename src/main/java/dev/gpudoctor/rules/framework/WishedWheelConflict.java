@@ -1,0 +1,134 @@
+package dev.gpudoctor.rules.framework;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.WheelClash;
+import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Distribution;
+import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/**
+ * A framework that is yet to be installed asks for NVIDIA wheels that another one, or a pin, rules
+ * out. Installed files are judged as files.
+ */
+final class WishedWheelConflict implements Rule {
+  @Override
+  public List<Finding> check(Analysis analysis) {
+    List<Finding> findings = new ArrayList<>();
+    List<Stack> stacks =
+        analysis.gpuStacks().stream().filter(WishedWheelConflict::usesWheels).toList();
+    for (int i = 0; i < stacks.size(); i++) {
+      Stack one = stacks.get(i);
+      for (Stack other : stacks.subList(i + 1, stacks.size())) {
+        boolean wished =
+            one.installation().described() != null || other.installation().described() != null;
+        WheelClash clash =
+            wished && one.environment().equals(other.environment())
+                ? WheelClash.between(
+                    requireNonNull(one.build().row()), requireNonNull(other.build().row()))
+                : null;
+        if (clash != null) {
+          findings.add(describe(one, other, clash));
+        }
+      }
+      if (one.installation().described() != null && analysis.snapshot().isDescribed()) {
+        findings.addAll(againstCudnnPin(one));
+      }
+    }
+    return findings;
+  }
+
+  private static boolean usesWheels(Stack stack) {
+    Release row = stack.build().row();
+    return row != null
+        && row.pins() != null
+        && (stack.installation().described() != null
+            ? stack.isBundled()
+            : stack.environment().distributions().stream()
+                .anyMatch(each -> each.name().startsWith("nvidia-cublas")));
+  }
+
+  private static Finding describe(Stack one, Stack other, WheelClash clash) {
+    // Wheels that are listed one by one have been resolved already, whatever the extras would ask
+    // for.
+    boolean resolved =
+        one.environment().distributions().stream()
+                .anyMatch(each -> each.name().startsWith("nvidia-cublas"))
+            && one.installation().described() != null
+            && other.installation().described() != null;
+    Severity severity =
+        clash == WheelClash.MIXED_MAJORS || (resolved && clash == WheelClash.PINS)
+            ? Severity.WARNING
+            : one.build().cudnnGrade().weaker(other.build().cudnnGrade()).strongest();
+    Finding.Builder finding =
+        Finding.of(
+            "package-conflict",
+            severity,
+            one.framework().name() + "+" + other.framework().name(),
+            Text.of(
+                "framework.wheels." + clash.name().toLowerCase(Locale.ROOT),
+                one.label(),
+                other.label()));
+    for (Stack stack : List.of(one, other)) {
+      finding
+          .evidence(
+              "needs",
+              Text.of(
+                  "framework.wheels.needs",
+                  stack.label(),
+                  stack.build().cuda(),
+                  Objects.toString(stack.build().cudnn(), "-")))
+          .evidence("in", Wording.place(stack))
+          .affects(stack.key());
+    }
+    return finding
+        .remedy(new Action.ReplaceFramework(other.key()))
+        .remedy(new Action.ReplaceFramework(one.key()))
+        .build();
+  }
+
+  private static List<Finding> againstCudnnPin(Stack stack) {
+    Version built = stack.build().cudnn();
+    Version cuda = stack.build().cuda();
+    Distribution pin =
+        cuda == null ? null : stack.environment().distribution("nvidia-cudnn-cu" + cuda.major());
+    if (pin == null
+        || built == null
+        || (pin.version().major() == built.major()
+            && (!stack.framework().checksCudnn()
+                || !pin.version().isSurelyBelow(built.first(2))))) {
+      return List.of();
+    }
+    return List.of(
+        Finding.of(
+                "cudnn-version-mismatch",
+                stack.build().cudnnGrade().strongest(),
+                pin.name(),
+                Text.of(
+                    "framework.wheels.cudnn",
+                    stack.label(),
+                    pin.name() + "==" + pin.version(),
+                    built.first(2)))
+            .evidence("in", Wording.place(stack))
+            .evidence("basis", Wording.grade(stack.build().cudnnGrade()))
+            .remedy(
+                new Action.ChangePackages(
+                    stack.key(),
+                    List.of(),
+                    List.of(pin.name() + ">=" + built.first(2) + ",<" + (built.major() + 1))))
+            .affects(stack.key())
+            .build());
+  }
+}
