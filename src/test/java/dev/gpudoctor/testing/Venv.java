@@ -1,9 +1,9 @@
 package dev.gpudoctor.testing;
 
-import dev.gpudoctor.analysis.Releases;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.matrix.Releases;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.TargetPath;
