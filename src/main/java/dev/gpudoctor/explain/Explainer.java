@@ -119,7 +119,8 @@ public final class Explainer {
         Fix fix = searched.fix() != null ? searched.fix() : advice(suspect, searched.id());
         open.add(new Answer(finding.build().withFix(fix), List.of(searched.id()), suspect.lines()));
       } else {
-        open.add(new Answer(unsettled(suspect), suspect.causes(), suspect.lines()));
+        List<String> causes = machine == null ? suspect.causes() : machine.likeliest(suspect);
+        open.add(new Answer(unsettled(suspect, causes), causes, suspect.lines()));
       }
     }
     List<Answer> answers = new ArrayList<>(confirmed.values());
@@ -129,9 +130,8 @@ public final class Explainer {
     return answers;
   }
 
-  private Finding unsettled(Suspect suspect) {
+  private Finding unsettled(Suspect suspect, List<String> causes) {
     Sighting lead = suspect.lead();
-    List<String> causes = suspect.causes();
     Finding.Builder finding =
         Finding.of(
             causes.get(0),

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** What the names and numbers in a message say. */
 final class MessageFacts {
   /** CUDA 13 dropped every target below this one; a compiler that refuses a later one is old. */
-  private static final Version OLDEST_CURRENT_TARGET = Version.of(7, 5);
+  static final Version OLDEST_CURRENT_TARGET = Version.of(7, 5);
 
   private static final List<String> PLAIN_FACTS = List.of("found", "needs", "supports");
 

@@ -10,6 +10,7 @@ import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Fix;
+import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Snapshot;
@@ -60,6 +61,21 @@ final class Settlement {
         .filter(finding -> finding.severity() == Severity.ERROR)
         .filter(finding -> finding.causedBy().isEmpty() && !finding.affects().isEmpty())
         .toList();
+  }
+
+  /** The suspect's causes in the order that this machine's GPUs make likeliest. */
+  List<String> likeliest(Suspect suspect) {
+    List<String> causes = new ArrayList<>(suspect.causes());
+    List<Gpu> gpus = analysis.devices().inUse();
+    boolean old =
+        !gpus.isEmpty()
+            && gpus.stream()
+                .map(Gpu::capability)
+                .allMatch(each -> each != null && each.isBelow(MessageFacts.OLDEST_CURRENT_TARGET));
+    if (old && causes.get(0).equals("gpu-too-new") && causes.contains("gpu-too-old")) {
+      Collections.swap(causes, 0, causes.indexOf("gpu-too-old"));
+    }
+    return causes;
   }
 
   /** The finding of {@code check} that accounts for the suspect's lines. */

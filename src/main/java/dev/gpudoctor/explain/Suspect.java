@@ -70,6 +70,8 @@ record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
   }
 
   List<Sighting> lines() {
-    return Stream.concat(Stream.of(lead), folded.stream()).toList();
+    return Stream.concat(
+            Stream.of(lead), folded.stream().sorted(Comparator.comparingLong(Sighting::line)))
+        .toList();
   }
 }

@@ -109,6 +109,14 @@ class ExplainCommandTest {
   }
 
   @Test
+  void theGpusAgeOrdersWhatTheLogLeavesOpen(@TempDir Path root) {
+    String log = "CUDA error: no kernel image is available for execution on the device";
+    explain(log).hasOnlyError("gpu-too-new");
+    machine = new FakeMachine(root).gpu("GeForce GTX 1070").driver("580.95.05");
+    explain(log).hasOnlyError("gpu-too-old");
+  }
+
+  @Test
   void anUnknownLogIsSaidToBeSo() {
     Run run = Logs.run("all is well\n".getBytes(UTF_8), "-");
     assertThat(run.code()).isZero();

@@ -60,6 +60,8 @@ class SignaturesTest {
                 .replace("{level}", "11040")
                 .replace("{supports}", "sm_50 sm_60");
         int cut = random.nextInt(line.length());
+        // A continuation that looks like a rank's or a mail's prefix is taken for one.
+        cut = line.substring(cut).matches(" *(\\d+:|\\d*>|[\\w.-]* *\\|).*") ? 0 : cut;
         LogScanner scanner = new LogScanner(List.of(row));
         byte[] bytes = (line.substring(0, cut) + "\r\n" + line.substring(cut)).getBytes(UTF_8);
         scanner.write(bytes, 0, bytes.length);
