@@ -288,5 +288,45 @@
         </plugins>
       </build>
     </profile>
+    <!-- Writes the release packages to target/dist; docs/install.md names the tools it needs. -->
+    <profile>
+      <id>dist</id>
+      <properties>
+        <dist.platforms>linux-x64,linux-aarch64,windows-x64</dist.platforms>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>python3</executable>
+                  <classpathScope>runtime</classpathScope>
+                  <environmentVariables>
+                    <PYTHONPATH>${project.basedir}</PYTHONPATH>
+                  </environmentVariables>
+                  <arguments>
+                    <argument>packaging/build.py</argument>
+                    <argument>--version=${project.version}</argument>
+                    <argument>--summary=${project.description}</argument>
+                    <argument>--timestamp=${project.build.outputTimestamp}</argument>
+                    <argument>--platforms=${dist.platforms}</argument>
+                    <argument>--libraries</argument>
+                    <classpath/>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,0 +1,35 @@
+"""Records the JVM's start-up cache from a rehearsal of every command on a faulty machine."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from bench import sample
+
+# The launcher's options that a cache depends on.
+JVM = ["-XX:+UseSerialGC", "-Xmx512m", "--enable-native-access=ALL-UNNAMED"]
+# Cached machine code would need the instructions of the CPU that built it.
+PORTABLE = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching", "-XX:-AOTStubCaching"]
+
+
+def record(java: Path, jar: Path, cache: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        machine = sample.generate(work / "machine", 1)
+        lines = [["check", "--json", "-o", str(report)] for report in machine.reports]
+        lines += [["check", "--format", name] for name in ("markdown", "junit", "prometheus")]
+        lines += machine.commands.values()
+        (work / "commands").write_text("".join("\t".join(line) + "\n" for line in lines))
+        (work / "empty").mkdir()
+        common = [java, *JVM, *PORTABLE, f"-XX:AOTConfiguration={work}/classes", "-cp", jar]
+        rehearsal = [f"-Djna.boot.library.path={jar.parent}", "dev.gpudoctor.cli.Rehearsal"]
+        for step in (
+            ["-XX:AOTMode=record", "-XX:TieredStopAtLevel=1", *rehearsal, work / "commands"],
+            ["-XX:AOTMode=create", f"-XX:AOTCache={cache}"],
+        ):
+            run = subprocess.run(
+                [*common, *step], cwd=work / "empty", env=machine.variables, capture_output=True
+            )
+            if run.returncode:
+                output = (run.stdout[-2000:] + run.stderr).decode(errors="replace")
+                raise SystemExit(f"the class cache was not made:\n{output}")

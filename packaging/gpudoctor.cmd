@@ -1,0 +1,17 @@
+@echo off
+rem Runs gpudoctor on the Java runtime that is installed with it.
+setlocal DisableDelayedExpansion
+set "gd_lib=%~dp0..\lib\gpudoctor"
+if not exist "%gd_lib%\runtime\bin\java.exe" goto incomplete
+
+rem These could stop or steer our JVM.
+set JAVA_TOOL_OPTIONS=
+set _JAVA_OPTIONS=
+set JDK_JAVA_OPTIONS=
+
+"%gd_lib%\runtime\bin\java.exe" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED -Djna.nounpack=true "-Djna.boot.library.path=%gd_lib%" -cp "%gd_lib%\gpudoctor-@HASH@.jar" dev.gpudoctor.cli.Main %*
+exit /b %errorlevel%
+
+:incomplete
+echo gpudoctor: its Java runtime is missing: unpack the whole zip file, and keep the folder whole 1>&2
+exit /b 2
