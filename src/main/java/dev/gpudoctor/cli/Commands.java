@@ -2,35 +2,31 @@ package dev.gpudoctor.cli;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The commands, by name. */
 final class Commands {
-  static final List<String> NAMES =
-      Stream.of(
-              "check", "libs", "gpus", "use", "compat", "plan", "fix", "verify", "explain", "diff",
-              "matrix")
-          .filter(name -> Commands.class.getResource(className(name) + ".class") != null)
-          .toList();
+  static final List<String> NAMES = List.of("check", "libs", "gpus", "use", "compat", "plan", "fix", "verify", "explain", "diff", "matrix");
 
-  private static final List<String> FLAGS =
-      List.of("--json", "-v", "--verbose", "--no-redact", "--static");
+  private static final List<String> FLAGS = List.of("--json", "-v", "--verbose", "--no-redact", "--static", "--all-envs", "--no-config");
   private static final List<String> ROOT_OPTIONS = List.of("-h", "--help", "-V", "--version");
 
   private Commands() {}
 
-  private static String className(String name) {
-    return Character.toUpperCase(name.charAt(0)) + name.substring(1) + "Command";
-  }
-
   static Object create(String name, Session session) {
-    try {
-      return Class.forName("dev.gpudoctor.cli." + className(name))
-          .getDeclaredConstructor(Session.class)
-          .newInstance(session);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(name, e);
-    }
+    return switch (name) {
+      case "check" -> new CheckCommand(session);
+      case "libs" -> new LibsCommand(session);
+      case "gpus" -> new GpusCommand(session);
+      case "use" -> new UseCommand(session);
+      case "compat" -> new CompatCommand(session);
+      case "plan" -> new PlanCommand(session);
+      case "fix" -> new FixCommand(session);
+      case "verify" -> new VerifyCommand(session);
+      case "explain" -> new ExplainCommand(session);
+      case "diff" -> new DiffCommand(session);
+      case "matrix" -> new MatrixCommand(session);
+      default -> throw new IllegalArgumentException(name);
+    };
   }
 
   /** Options may stand before the command, and with no command the command is check. */

@@ -1,5 +1,8 @@
 package dev.gpudoctor.probe.described;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.model.InputException;
@@ -50,9 +53,9 @@ record SourceFile(String name, Path folder, String text) {
     if (text.toString().indexOf('\0') >= 0) {
       throw new InputException(Text.of("describe.not-text", name));
     }
-    // Text pasted from a web page or a chat brings no-break spaces.
-    return new SourceFile(
-        name, folder, text.toString().replace('\u00a0', ' ').replace("\uFEFF", ""));
+    // Text pasted from a web page or a chat brings no-break spaces and code fences.
+    Stream<String> lines = text.toString().replace('\u00a0', ' ').replace("\uFEFF", "").lines();
+    return new SourceFile(name, folder, lines.map(line -> line.startsWith("```") ? "\n" : line + "\n").collect(Collectors.joining()));
   }
 
   /** Comments are gone, and a line that ends in a backslash goes on in the next. */

@@ -133,6 +133,11 @@ class StackFilesTest {
   }
 
   @Test
+  void pastedCodeFenceAndBareCarriageReturnsChangeNothing() throws IOException {
+    assertThat(read("pyproject.toml", "```toml\r[project]\rdependencies = [\"torch==2.7.1\"]\r```\r")).containsExactly("torch 2.7.1 - pyproject.toml:3");
+  }
+
+  @Test
   void lockGivesThisSystemsEntry() throws IOException {
     String lock =
         """
