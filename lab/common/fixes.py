@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -26,16 +27,30 @@ def commands_of(findings: list[dict]) -> list[str]:
     return list(dict.fromkeys(step["command"] for step in steps if step.get("command")))
 
 
-def apply(commands: list[str], box: Sandbox) -> process.Result:
-    """Runs those of the commands that are confined to `box`, in one shell."""
-    allowed = [command for command in commands if is_confined(command, box.root)]
+def apply(commands: list[str], box: Sandbox, packages: Path | None = None) -> process.Result:
+    """Runs those of the commands that are confined to `box`, in one shell.
+
+    With a folder for micromamba's cache, that includes its installs into the scratch copy.
+    """
+    installs = [command for command in commands if packages and _installs_into(command, box.root)]
+    allowed = [each for each in commands if each in installs or is_confined(each, box.root)]
     if not allowed:
         raise NotTried(commands[0] if commands else "no command is printed")
-    script = PRELUDE + "\n".join([*allowed, shlex.join([sys.executable, "-I", "-c", DUMP])])
-    result = process.run(["bash", "-c", script], box.variables, 60, cwd=box.root)
+    prelude = PRELUDE
+    if installs:
+        # micromamba appends to this file, which is a hard link into the original environment.
+        (box.prefix / "conda-meta/history").unlink(missing_ok=True)
+        prelude += f"export MAMBA_ROOT_PREFIX={shlex.quote(str(packages))}\n"
+    script = prelude + "\n".join([*allowed, shlex.join([sys.executable, "-I", "-c", DUMP])])
+    result = process.run(["bash", "-c", script], box.variables, 600, cwd=box.root)
     if result.status == 0:
         box.variables = json.loads(result.stdout.splitlines()[-1])
     return result
+
+
+def _installs_into(command: str, root: Path) -> bool:
+    match = re.fullmatch(r"micromamba install -y -p (\S+) ([\w .=-]|'[\w.=<>,*-]+')+", command)
+    return bool(match) and _is_inside(match[1], root)
 
 
 def is_confined(command: str, root: Path) -> bool:

@@ -69,8 +69,9 @@ def _attempt(suite: Suite, scenario: Scenario, root: Path, options: Namespace) -
     try:
         trial = _begin(suite, scenario, root, options)
         _judge(trial, outcome, options)
+        packages = options.work / "mamba" if options.try_installs else None
         if options.try_fixes and trial.failing and "check" in trial.statuses:
-            outcome.fix = _try_fix(suite, trial, outcome)
+            outcome.fix = _try_fix(suite, trial, outcome, packages)
             if options.keep:
                 trial.box = suite.build(scenario, root)
         if options.keep:
@@ -115,9 +116,9 @@ def _judge(trial: Trial, outcome: Outcome, options: Namespace) -> None:
     outcome.details = problems + [f"({note})" for note in trial.notes]
 
 
-def _try_fix(suite: Suite, trial: Trial, outcome: Outcome) -> str:
+def _try_fix(suite: Suite, trial: Trial, outcome: Outcome, packages: Path | None) -> str:
     try:
-        result = fixes.apply(fixes.commands_of(trial.findings("error")), trial.box)
+        result = fixes.apply(fixes.commands_of(trial.findings("error")), trial.box, packages)
     except fixes.NotTried as reason:
         outcome.details.append(f"(fix not tried: {str(reason)[:160]})")
         return "not tried"
