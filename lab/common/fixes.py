@@ -49,7 +49,9 @@ def apply(commands: list[str], box: Sandbox, packages: Path | None = None) -> pr
 
 
 def _installs_into(command: str, root: Path) -> bool:
-    match = re.fullmatch(r"micromamba install -y -p (\S+) ([\w .=-]|'[\w.=<>,*-]+')+", command)
+    match = re.fullmatch(
+        r"micromamba (?:install|remove) -y -p (\S+) ([\w .=-]|'[\w.=<>,*-]+')+", command
+    )
     return bool(match) and _is_inside(match[1], root)
 
 

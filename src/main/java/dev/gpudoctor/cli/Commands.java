@@ -5,9 +5,13 @@ import java.util.List;
 
 /** The commands, by name. */
 final class Commands {
-  static final List<String> NAMES = List.of("check", "libs", "gpus", "use", "compat", "plan", "fix", "verify", "explain", "diff", "matrix");
+  static final List<String> NAMES =
+      List.of(
+          "check", "libs", "gpus", "use", "compat", "plan", "fix", "verify", "explain", "diff",
+          "matrix");
 
-  private static final List<String> FLAGS = List.of("--json", "-v", "--verbose", "--no-redact", "--static", "--all-envs", "--no-config");
+  private static final List<String> FLAGS =
+      List.of("--json", "-v", "--verbose", "--no-redact", "--static", "--all-envs", "--no-config");
   private static final List<String> ROOT_OPTIONS = List.of("-h", "--help", "-V", "--version");
 
   private Commands() {}

@@ -39,13 +39,27 @@ public record Installer(Machine machine, PythonEnvironment environment) {
     return conda("install", options, specs);
   }
 
+  /**
+   * micromamba's --force-reinstall fails where the package is not in its cache, so the packages are
+   * taken out first.
+   */
+  List<Command> condaAgain(List<String> names, List<String> specs) {
+    Command remove =
+        Command.run(condaTool(), "remove", "-y", "-p", environment.prefix(), "--force", names);
+    return names.isEmpty()
+        ? List.of(conda(List.of(), specs))
+        : List.of(remove, conda(List.of(), specs));
+  }
+
+  private String condaTool() {
+    return Stream.of("conda", "mamba", "micromamba")
+        .filter(machine.programs()::containsKey)
+        .findFirst()
+        .orElse("conda");
+  }
+
   Command conda(String verb, List<String> options, List<String> specs) {
-    String tool =
-        Stream.of("conda", "mamba", "micromamba")
-            .filter(machine.programs()::containsKey)
-            .findFirst()
-            .orElse("conda");
     return Command.run(
-        tool, verb, "-y", "-p", environment.prefix(), "-c", "conda-forge", options, specs);
+        condaTool(), verb, "-y", "-p", environment.prefix(), "-c", "conda-forge", options, specs);
   }
 }

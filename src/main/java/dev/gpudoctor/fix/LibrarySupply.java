@@ -110,21 +110,23 @@ final class LibrarySupply {
     if (frameworks && (conda != null || own != null)) {
       Version version = stack.build().version();
       String flavour = version == null || version.local().isEmpty() ? null : version.local();
-      Command command =
+      List<PythonEnvironment.CondaPackage> parts =
+          environment.condaPackages().stream()
+              .filter(each -> stack.framework().conda().contains(each.name()))
+              .toList();
+      List<Command> commands =
           conda != null
-              ? installer.conda(
-                  List.of("--force-reinstall"),
-                  stack.framework().conda().stream()
-                      .filter(name -> environment.condaPackage(List.of(name)) != null)
-                      .toList())
-              : installer.install(
-                  Stream.concat(
-                          Stream.of("--force-reinstall", "--no-deps"),
-                          Packages.indexOptions(stack.framework(), flavour).stream())
-                      .toList(),
-                  List.of(stack.distributionName() + "==" + version));
-      return trial.unchecked(
-          Fix.Reach.PACKAGE, Text.of("fix.reinstall", stack.label()), List.of(command));
+              ? installer.condaAgain(
+                  parts.stream().map(PythonEnvironment.CondaPackage::name).toList(),
+                  parts.stream().map(PythonEnvironment.CondaPackage::spec).toList())
+              : List.of(
+                  installer.install(
+                      Stream.concat(
+                              Stream.of("--force-reinstall", "--no-deps"),
+                              Packages.indexOptions(stack.framework(), flavour).stream())
+                          .toList(),
+                      List.of(stack.distributionName() + "==" + version)));
+      return trial.unchecked(Fix.Reach.PACKAGE, Text.of("fix.reinstall", stack.label()), commands);
     }
     if (environment.kind() == PythonEnvironment.Kind.CONDA && squeezed.startsWith("libstdc++")) {
       return trial.unchecked(
@@ -243,7 +245,7 @@ final class LibrarySupply {
   private Trial conda(Trial trial, Version cuda) {
     LibraryFacts files = trial.snapshot().libraries();
     Set<String> specs = new LinkedHashSet<>();
-    boolean again = false;
+    Set<String> again = new LinkedHashSet<>();
     TargetPath folder =
         environment
             .prefix()
@@ -256,8 +258,8 @@ final class LibrarySupply {
       boolean right =
           version != null && (cudnn ? cudnnRange().allows(version) : stack.build().conda() != null);
       if (installed != null && right) {
-        specs.add(installed.name() + "=" + installed.version() + "=" + installed.build());
-        again = true;
+        specs.add(installed.spec());
+        again.add(installed.name());
       } else if (cudnn) {
         specs.add("cudnn" + cudnnRange());
       } else {
@@ -274,16 +276,15 @@ final class LibrarySupply {
           files.withFile(
               folder, entry.getKey(), expected(entry.getKey(), library, cudnnRange(), cuda));
     }
-    Command command =
-        installer.conda(again ? List.of("--force-reinstall") : List.of(), List.copyOf(specs));
+    List<Command> commands = installer.condaAgain(List.copyOf(again), List.copyOf(specs));
     Text description =
         Text.of(
-            again ? "fix.reinstall" : "fix.install",
+            again.isEmpty() ? "fix.install" : "fix.reinstall",
             libraries.values().stream().map(Library::title).distinct().toList());
     return trial.then(
         trial.snapshot().withLibraries(files),
         Fix.Confidence.PREDICTED,
-        new Fix.Step(Fix.Reach.PACKAGE, description, List.of(command)));
+        new Fix.Step(Fix.Reach.PACKAGE, description, commands));
   }
 
   /** The installer takes the newest release in the range. */

@@ -125,16 +125,20 @@ final class Replacements {
     if (stack.build().conda() != null) {
       // conda's builds are not in the matrix: the row only tells which CUDA suits the machine.
       String cuda = "cuda-version=" + requireNonNull(choice.row().cuda()).major();
-      Command command =
-          installer.conda(
-              List.of("--force-reinstall"), List.of(stack.framework().condaGpuSpec(), cuda));
+      // A GPU build that has lost files would count as installed.
+      PythonEnvironment.CondaPackage present = stack.build().conda();
+      boolean damaged = !stack.build().usesCuda() && present.build().contains("cuda");
+      List<Command> commands =
+          damaged
+              ? installer.condaAgain(List.of(present.name()), List.of(present.spec()))
+              : installer.condaAgain(List.of(), List.of(stack.framework().condaGpuSpec(), cuda));
       return trial.then(
           after,
           Fix.Confidence.PREDICTED,
           new Fix.Step(
               Fix.Reach.PACKAGE,
               Text.of("fix.replace.conda", stack.framework().title(), choice.row().cuda().major()),
-              List.of(command)));
+              commands));
     }
     List<String> specs = new ArrayList<>(List.of(choice.spec()));
     specs.addAll(choice.companionSpecs(name -> environment.distribution(name) != null));

@@ -33,7 +33,12 @@ public record PythonEnvironment(
   }
 
   /** An entry of {@code conda-meta}. For a framework, with what it depends on of NVIDIA's. */
-  public record CondaPackage(String name, String version, String build, List<String> depends) {}
+  public record CondaPackage(String name, String version, String build, List<String> depends) {
+    /** Names exactly this build. */
+    public String spec() {
+      return name + "=" + version + "=" + build;
+    }
+  }
 
   /** The one that {@code import} finds first. */
   public @Nullable Distribution distribution(String name) {

@@ -1,8 +1,5 @@
 package dev.gpudoctor.probe.described;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.model.InputException;
@@ -18,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.mozilla.universalchardet.ReaderFactory;
 
 /**
@@ -55,7 +54,12 @@ record SourceFile(String name, Path folder, String text) {
     }
     // Text pasted from a web page or a chat brings no-break spaces and code fences.
     Stream<String> lines = text.toString().replace('\u00a0', ' ').replace("\uFEFF", "").lines();
-    return new SourceFile(name, folder, lines.map(line -> line.startsWith("```") ? "\n" : line + "\n").collect(Collectors.joining()));
+    return new SourceFile(
+        name,
+        folder,
+        lines
+            .map(line -> line.startsWith("```") ? "\n" : line + "\n")
+            .collect(Collectors.joining()));
   }
 
   /** Comments are gone, and a line that ends in a backslash goes on in the next. */

@@ -134,7 +134,9 @@ class StackFilesTest {
 
   @Test
   void pastedCodeFenceAndBareCarriageReturnsChangeNothing() throws IOException {
-    assertThat(read("pyproject.toml", "```toml\r[project]\rdependencies = [\"torch==2.7.1\"]\r```\r")).containsExactly("torch 2.7.1 - pyproject.toml:3");
+    assertThat(
+            read("pyproject.toml", "```toml\r[project]\rdependencies = [\"torch==2.7.1\"]\r```\r"))
+        .containsExactly("torch 2.7.1 - pyproject.toml:3");
   }
 
   @Test
