@@ -36,10 +36,13 @@ final class GpuHidden implements Rule {
       return List.of();
     }
     if (Withheld.isJobWithoutGpu(analysis.snapshot())) {
-      // The scheduler's own setting: unsetting it would take another job's GPU.
-      return Objects.equals(analysis.driver().result(), 100) && analysis.driver().wasAskedUnmasked()
-          ? List.of()
-          : List.of(Withheld.byScheduler().affects(analysis.everyStack()).build());
+      if (Objects.equals(analysis.driver().result(), 100) && analysis.driver().wasAskedUnmasked()) {
+        return List.of();
+      }
+      // The scheduler's own values: unsetting them would take another job's GPU.
+      if (mask.isEmpty() || mask.equals("NoDevFiles")) {
+        return List.of(Withheld.byScheduler().affects(analysis.everyStack()).build());
+      }
     }
     Finding.Builder finding =
         Finding.error("gpu-hidden", Devices.MASK, Text.of("setting.hidden", Devices.MASK))
