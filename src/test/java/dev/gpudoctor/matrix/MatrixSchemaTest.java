@@ -59,7 +59,9 @@ class MatrixSchemaTest {
             "signatures",
             Signature[].class,
             "matlab",
-            MatlabRelease[].class));
+            MatlabRelease[].class,
+            "habits",
+            Habits.Row[].class));
   }
 
   private final ObjectNode schema =
