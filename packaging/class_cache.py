@@ -4,21 +4,32 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import runtime
+
 from bench import sample
 
 # The launcher's options that a cache depends on.
 JVM = ["-XX:+UseSerialGC", "-Xmx512m", "--enable-native-access=ALL-UNNAMED"]
+JVM += ["-Djdk.reflect.useNativeAccessorOnly=true"]
 # Cached machine code would need the instructions of the CPU that built it.
 PORTABLE = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching", "-XX:-AOTStubCaching"]
 
 
 def record(java: Path, jar: Path, cache: Path) -> None:
+    upgrade = Path(__file__).with_name("AddStackMaps.java")
+    subprocess.run([runtime.jdk("linux-x64") / "bin/java", "-cp", sample.JAR, upgrade, jar], check=True)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         machine = sample.generate(work / "machine", 1)
         lines = [["check", "--json", "-o", str(report)] for report in machine.reports]
         lines += [["check", "--format", name] for name in ("markdown", "junit", "prometheus")]
         lines += machine.commands.values()
+        # A working environment, and a machine with nothing on it, take other paths.
+        working = ["--python", "/home/alice/.virtualenvs/other0"]
+        lines.append(["check", "--root", str(work / "machine"), *working])
+        lines.append(["check", "--root", str(work / "bare")])
+        (work / "bare/etc").mkdir(parents=True)
+        (work / "bare/usr").mkdir()
         (work / "commands").write_text("".join("\t".join(line) + "\n" for line in lines))
         (work / "empty").mkdir()
         common = [java, *JVM, *PORTABLE, f"-XX:AOTConfiguration={work}/classes", "-cp", jar]

@@ -34,7 +34,8 @@ def write(share: Path, jars: list[Path]) -> None:
 
 def third_party(jars: list[Path]) -> str:
     index = [
-        "gpudoctor includes these programs, unchanged. Their source is at the addresses given.\n",
+        "gpudoctor includes these programs. Their source is at the addresses given.",
+        "They are unchanged, except that picocli's classes may have a newer class-file format.\n",
         "OpenJDK: GPL-2.0 with the Classpath Exception, https://github.com/openjdk",
         "  Its notices are in lib/gpudoctor/runtime/legal.",
     ]

@@ -30,6 +30,8 @@ exec_jvm() {
     gd_java=$(command -p readlink -f "$(command -v "$gd_java")")
     export LD_LIBRARY_PATH="${gd_java%/bin/java}/lib"
   fi
+  # Reflection through method handles would generate some 170 classes at every start.
   exec "$gd_java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -Xshare:auto \
-    -Xlog:disable --enable-native-access=ALL-UNNAMED "-Djna.boot.library.path=$gd_native" "$@"
+    -Xlog:disable --enable-native-access=ALL-UNNAMED -Djdk.reflect.useNativeAccessorOnly=true \
+    "-Djna.boot.library.path=$gd_native" "$@"
 }
