@@ -24,7 +24,11 @@ def options() -> argparse.Namespace:
     add = parser.add_argument
     add("--bundle", type=Path, default=next(built, None), help="a bundle's bin/gpudoctor")
     add("--earlier", type=Path, help="the launcher of an earlier build, to time as well")
-    add("--tensorflow", type=Path, help="a Python with TensorFlow, whose device list is the baseline")
+    add(
+        "--tensorflow",
+        type=Path,
+        help="a Python with TensorFlow, whose device list is the baseline",
+    )
     add("--only", action="append", metavar="NAME", help="time this row alone; may be repeated")
     add("--rounds", type=int, default=5)
     given = parser.parse_args()
@@ -80,7 +84,8 @@ def main() -> None:
         empty.mkdir()
         runs = cases(given, Path(folder))
         turns = [
-            {key: measure(*run, empty) for key, run in runs.items()} for _ in range(given.rounds + 1)
+            {key: measure(*run, empty) for key, run in runs.items()}
+            for _ in range(given.rounds + 1)
         ]
     median = {
         key: [statistics.median(each) for each in zip(*(t[key] for t in turns[1:]), strict=True)]

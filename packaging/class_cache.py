@@ -17,7 +17,9 @@ PORTABLE = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching", "-XX:-AO
 
 def record(java: Path, jar: Path, cache: Path) -> None:
     upgrade = Path(__file__).with_name("AddStackMaps.java")
-    subprocess.run([runtime.jdk("linux-x64") / "bin/java", "-cp", sample.JAR, upgrade, jar], check=True)
+    subprocess.run(
+        [runtime.jdk("linux-x64") / "bin/java", "-cp", sample.JAR, upgrade, jar], check=True
+    )
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         machine = sample.generate(work / "machine", 1)
@@ -39,7 +41,11 @@ def record(java: Path, jar: Path, cache: Path) -> None:
             ["-XX:AOTMode=create", f"-XX:AOTCache={cache}"],
         ):
             run = subprocess.run(
-                [*common, *step], cwd=work / "empty", env=machine.variables, capture_output=True
+                [*common, *step],
+                cwd=work / "empty",
+                env=machine.variables,
+                capture_output=True,
+                check=False,
             )
             if run.returncode:
                 output = (run.stdout[-2000:] + run.stderr).decode(errors="replace")

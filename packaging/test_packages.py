@@ -52,7 +52,13 @@ class Packages(unittest.TestCase):
 
     def output(self, *command, variables=PLAIN, good=(0,)) -> str:
         run = subprocess.run(
-            command, env=variables, cwd=self.empty, input=b"", capture_output=True, timeout=400
+            command,
+            env=variables,
+            cwd=self.empty,
+            input=b"",
+            capture_output=True,
+            check=False,
+            timeout=400,
         )
         self.assertIn(run.returncode, good, run.stderr.decode(errors="replace"))
         return run.stdout.decode(errors="replace")
@@ -77,7 +83,9 @@ class Packages(unittest.TestCase):
         self.assert_diagnoses(os.path.relpath(self.launcher, self.empty))
 
     def test_a_copied_launcher_says_what_is_wrong(self):
-        run = subprocess.run([shutil.copy(self.launcher, self.work)], capture_output=True)
+        run = subprocess.run(
+            [shutil.copy(self.launcher, self.work)], capture_output=True, check=False
+        )
         self.assertEqual(run.returncode, 2)
         self.assertIn(b"do not copy", run.stderr)
 
@@ -143,7 +151,9 @@ class Packages(unittest.TestCase):
     def test_chinese_console_encoding(self):
         command = [self.launcher, "check", "--no-redact"]
         variables = self.machine.variables | {"LC_CTYPE": "zh_CN.GBK"}
-        run = subprocess.run(command, env=variables, cwd=self.empty, capture_output=True)
+        run = subprocess.run(
+            command, env=variables, cwd=self.empty, capture_output=True, check=False
+        )
         self.assertIn("机器".encode("gbk"), run.stdout)
 
     @needs("objdump")
@@ -190,9 +200,13 @@ class Packages(unittest.TestCase):
         wine |= {"WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe="}
         wine |= {"LC_ALL": "zh_CN.UTF-8", "JAVA_TOOL_OPTIONS": "-Xnone"}
         self.addCleanup(subprocess.run, ["wineserver", "-k"], env=wine)
-        subprocess.run(["wine", "winecfg", "-v", "win10"], env=wine, stderr=subprocess.DEVNULL)
+        subprocess.run(
+            ["wine", "winecfg", "-v", "win10"], env=wine, stderr=subprocess.DEVNULL, check=False
+        )
         launcher = "Z:" + str(prefix / "bin/gpudoctor.cmd").replace("/", "\\")
-        text = self.output("wine", "cmd", "/c", "call", launcher, *CHECK, variables=wine, good=(0, 1))
+        text = self.output(
+            "wine", "cmd", "/c", "call", launcher, *CHECK, variables=wine, good=(0, 1)
+        )
         self.assertIn("Windows", json.dumps(json.loads(text)["snapshot"]["machine"]))
 
     def test_bash_completes(self):
@@ -216,7 +230,9 @@ class Packages(unittest.TestCase):
             zpty -r shell reply $'*\\nGOT *END*'; print -r -- $reply"""
         variables = PLAIN | {"FOLDER": str(self.prefix / "share/zsh/site-functions")}
         variables |= {"LC_ALL": "C.UTF-8", "TERM": "xterm"}
-        self.assertIn("--static", self.output("timeout", "30", "zsh", "-fc", script, variables=variables))
+        self.assertIn(
+            "--static", self.output("timeout", "30", "zsh", "-fc", script, variables=variables)
+        )
 
     @needs("man")
     def test_man_page(self):
