@@ -91,13 +91,6 @@ public final class Messages {
   }
 
   public Properties bundle(String name) {
-    // UNTRANSLATED: remove this fallback, and UNTRANSLATED in BundlesTest, once every bundle has
-    // its zh.
-    if (language.equals(CHINESE)
-        && !BUNDLES.containsKey(name + "_zh")
-        && Messages.class.getResource("/messages/" + name + "_zh.properties") == null) {
-      return new Messages(ENGLISH).bundle(name);
-    }
     return BUNDLES.computeIfAbsent(name + "_" + language, Messages::load);
   }
 

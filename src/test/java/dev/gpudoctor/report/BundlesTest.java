@@ -3,12 +3,10 @@ package dev.gpudoctor.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,15 +18,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 class BundlesTest {
   private static final Path FOLDER = Path.of("src/main/resources/messages");
 
-  /** Remove this, with the fallback in Messages.bundle, once every bundle has its zh. */
-  private static final Predicate<String> UNTRANSLATED =
-      name -> !Files.exists(FOLDER.resolve(name + "_zh.properties"));
-
   static Stream<String> bundles() {
     return Stream.of(FOLDER.toFile().list())
         .map(file -> file.substring(0, file.lastIndexOf('_')))
-        .distinct()
-        .filter(UNTRANSLATED.negate());
+        .distinct();
   }
 
   private static Map<String, Set<String>> placeholders(String language, String name) {
