@@ -19,7 +19,7 @@ public final class FindingPages {
           setting-invalid setting-disables-gpu
           cpu-only-build windows-gpu-unsupported python-unsupported package-conflict
           layer-failed layer-crashed layer-hung wrong-result cpu-fallback pcie-link-narrow
-          library-mispredicted requirement-unmet harmless"""
+          library-mispredicted matconvnet-build requirement-unmet harmless"""
               .split("\\s"));
 
   private FindingPages() {}
