@@ -24,7 +24,7 @@ final class AnchorSearch {
 
   static {
     for (int c = 0; c < SYMBOLS.length; c++) {
-      SYMBOLS[c] = (byte) (c == '\n' ? LINE_END : c == ESCAPE ? COLOUR : symbolOf(c));
+      SYMBOLS[c] = (byte) (c == '\n' || c == '\r' ? LINE_END : c == ESCAPE ? COLOUR : symbolOf(c));
     }
   }
 
@@ -39,6 +39,7 @@ final class AnchorSearch {
   private final Map<Integer, List<Template>> endings = new HashMap<>();
   private int state;
   private long line = 1;
+  private long returns;
 
   AnchorSearch(List<Template> templates) {
     Map<String, List<Template>> anchors = new LinkedHashMap<>();
@@ -101,6 +102,11 @@ final class AnchorSearch {
     return line;
   }
 
+  /** How many carriage returns have passed. */
+  long returns() {
+    return returns;
+  }
+
   /** Goes on from the last call, and returns where it stopped: a colour code may end past it. */
   int scan(byte[] bytes, int from, int to, Listener listener) {
     int at = from;
@@ -110,6 +116,8 @@ final class AnchorSearch {
         state = ~state;
         if (bytes[at - 1] == '\n') {
           line++;
+        } else if (bytes[at - 1] == '\r') {
+          returns++;
         } else if (bytes[at - 1] == ESCAPE) {
           at = pastColour(bytes, at);
         } else {

@@ -53,6 +53,7 @@ public final class Explainer {
     boolean succeeded = !withRole(Signature.Role.SUCCESS).isEmpty();
     List<Sighting> faults = new ArrayList<>(log.sightings());
     faults.removeIf(sighting -> !sighting.signature().role().isFault() || log.isExcused(sighting));
+    faults.removeIf(log::isSuperseded);
     List<Sighting> outlived = succeeded ? withRole(Signature.Role.HINT) : List.of();
     faults.removeAll(outlived);
 

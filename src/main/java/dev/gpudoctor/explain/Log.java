@@ -25,8 +25,22 @@ public record Log(List<Sighting> sightings, Map<String, Long> counts, long lines
             .anyMatch(
                 other ->
                     other.signature().role().compareTo(Signature.Role.HINT) >= 0
+                        && !other.isShape()
                         && other.subject().equals(complaint.subject())
                         && count(other) >= count(complaint));
+  }
+
+  /** Whether a general wording has nothing to add to what the closer ones found. */
+  boolean isSuperseded(Sighting general) {
+    return general.isShape()
+        && sightings.stream()
+            .filter(other -> !other.isShape())
+            .anyMatch(
+                other ->
+                    other.line() == general.line()
+                        || other.subject().equals(general.subject())
+                        || other.signature().role() == Signature.Role.SUCCESS
+                        || (other.isFailure() && !isExcused(other)));
   }
 
   /** A quoted line, with its place and its repeats. */

@@ -42,6 +42,7 @@ final class LogScanner extends OutputStream {
   private final Map<Long, Wording> wordings = new HashMap<>();
   private final List<Sighting> sightings = new ArrayList<>();
   private final Map<String, IdentityHashMap<List<Template>, Tally>> tallies = new HashMap<>();
+  private final List<Sighting> numberedByReturns = new ArrayList<>();
   private int filled;
   private int scanned;
 
@@ -84,11 +85,13 @@ final class LogScanner extends OutputStream {
         (key, byAnchor) ->
             byAnchor.values().forEach(tally -> counts.merge(key, tally.count, Math::max)));
     int tail = Math.min(filled, BEFORE + AFTER);
-    boolean unfinishedLine = filled > 0 && buffer[filled - 1] != '\n';
+    // Beside line feeds, a carriage return only redraws a progress bar.
+    boolean byReturns = search.line() == 1;
+    boolean unfinishedLine = filled > 0 && buffer[filled - 1] != (byReturns ? '\r' : '\n');
     return new Log(
-        sightings,
+        byReturns ? numberedByReturns : sightings,
         counts,
-        search.line() - (unfinishedLine ? 0 : 1),
+        (byReturns ? search.returns() : search.line() - 1) + (unfinishedLine ? 1 : 0),
         new String(buffer, filled - tail, tail, UTF_8));
   }
 
@@ -147,6 +150,7 @@ final class LogScanner extends OutputStream {
       if (!tallies.containsKey(sighting.key()) && hasRoomFor(sighting.signature())) {
         tallies.put(sighting.key(), new IdentityHashMap<>());
         sightings.add(sighting);
+        numberedByReturns.add(sighting.at(search.returns() + 1));
       }
       IdentityHashMap<List<Template>, Tally> byAnchor = tallies.get(sighting.key());
       if (byAnchor != null) {

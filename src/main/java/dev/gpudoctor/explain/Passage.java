@@ -90,6 +90,13 @@ final class Passage {
     return anchor;
   }
 
+  /** Whether a part of the squeezed text lies on one line, and starts where a word does. */
+  boolean isPhrase(int start, int end) {
+    int first = origins[start];
+    return (first == 0 || !Character.isLetter(text.charAt(first - 1)))
+        && text.substring(first, origins[end - 1] + 1).lines().count() == 1;
+  }
+
   /** A part of the squeezed text with its case and spaces back, and its lines joined. */
   String original(int start, int end) {
     return text.substring(origins[start], origins[end - 1] + 1)

@@ -85,9 +85,10 @@ final class Settlement {
         return rootOf(finding);
       }
     }
-    return suspect.role() == Signature.Role.SYMPTOM && !stoppers().isEmpty()
-        ? stoppers().get(0)
-        : null;
+    boolean vague =
+        suspect.role() == Signature.Role.SYMPTOM
+            || (suspect.lead().isShape() && suspect.lead().isFailure());
+    return vague && !stoppers().isEmpty() ? stoppers().get(0) : null;
   }
 
   private Finding rootOf(Finding finding) {

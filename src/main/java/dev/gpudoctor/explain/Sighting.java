@@ -1,6 +1,7 @@
 package dev.gpudoctor.explain;
 
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,27 @@ import org.jspecify.annotations.Nullable;
  * @param facts what filled the template's slots, in their order
  */
 public record Sighting(Signature signature, Map<String, String> facts, String quote, long line) {
+  private static final Pattern FAILED =
+      Pattern.compile("(?:Error|Exception)\\b|(?i:\\b(?:error|fatal|panic)\\b)");
+  private static final Pattern WENT_ON =
+      Pattern.compile(
+          "(?i)warn|\\b(?:info|debug|cpu)\\b|fall(?:ing|s)? ?back|skip|ignor|optional|\\b(?:print|except|if)\\b");
+
+  boolean isShape() {
+    return signature.role() == Signature.Role.SHAPE;
+  }
+
+  /** Working runs print general wordings too, so such a line must call itself an error. */
+  boolean isFailure() {
+    return isShape()
+        ? FAILED.matcher(quote).find() && !WENT_ON.matcher(quote).find()
+        : signature.role().compareTo(Signature.Role.HINT) < 0;
+  }
+
+  Sighting at(long otherLine) {
+    return new Sighting(signature, facts, quote, otherLine);
+  }
+
   /** What the line is about: its first fact, or with none its signature. */
   String subject() {
     return facts.isEmpty() ? signature.name() : facts.values().iterator().next();
@@ -22,7 +44,8 @@ public record Sighting(Signature signature, Map<String, String> facts, String qu
   String key() {
     return signature.name()
         + " "
-        + (signature.role().isFault() || library() != null ? subject() : "");
+        + (signature.role().isFault() || library() != null ? subject() : "")
+        + (isShape() && isFailure() ? " failed" : "");
   }
 
   Sighting as(Signature other) {

@@ -40,6 +40,8 @@ public record Signature(
     SYMPTOM,
     /** Also printed by runs that work: a warning. */
     HINT,
+    /** A turn of phrase that many tools share. It counts only where no closer wording does. */
+    SHAPE,
     HARMLESS,
     /** The GPU was put to use, which makes the hints harmless. */
     SUCCESS,
@@ -47,7 +49,7 @@ public record Signature(
     CARRIER;
 
     boolean isFault() {
-      return compareTo(HINT) <= 0;
+      return compareTo(SHAPE) <= 0;
     }
   }
 

@@ -47,9 +47,14 @@ record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
   private boolean accountsFor(Sighting other, List<String> its) {
     return switch (other.signature().role()) {
       case SYMPTOM -> true;
+      case SHAPE -> other.line() == lead.line() || overlaps(its);
       case CAUSE -> its.contains(causes.get(0)) || (its.size() == 1 && causes.containsAll(its));
-      default -> its.contains(causes.get(0)) || causes.contains(its.get(0));
+      default -> overlaps(its);
     };
+  }
+
+  private boolean overlaps(List<String> its) {
+    return its.contains(causes.get(0)) || causes.contains(its.get(0));
   }
 
   /** To a fuller reading of its own message, or to a hint that its symptom has shown to matter. */
@@ -64,9 +69,7 @@ record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
   }
 
   Severity severity() {
-    return lines().stream().allMatch(line -> line.signature().role() == Signature.Role.HINT)
-        ? Severity.WARNING
-        : Severity.ERROR;
+    return lines().stream().anyMatch(Sighting::isFailure) ? Severity.ERROR : Severity.WARNING;
   }
 
   List<Sighting> lines() {

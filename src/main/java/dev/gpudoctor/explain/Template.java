@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +17,40 @@ final class Template {
   private static final int SHORTEST_ANCHOR = 3;
   private static final int ANCHOR = 12;
   private static final int MAX_GAPS = 2;
-  private static final Pattern SLOT = Pattern.compile("\\{([a-z]+|\\*{1,2})}");
+  private static final Pattern SLOT = Pattern.compile("\\{([a-z]+|~|\\*{1,2})}");
   private static final String VERSION = "\\d{1,6}(?:[.,]\\d{1,5}){0,3}";
   private static final String SHARED_OBJECT = "lib(?!rar)[\\w+-]{1,50}\\.so(?:\\.\\d{1,4}){0,4}";
   private static final String DLL = "[\\w.-]{1,50}?\\.dll";
+  private static final String GPU =
+      "(?:nvidia|cuda|gpus?)(?:-?(?:capable|enabled|compatible))?(?:gpus?|devices?|support|backend|acceleration){0,2}";
+  private static final String PRODUCT =
+      "(?:lib)?(?:cudnn|cublas(?:lt)?|cudart|cufft|curand|cusolver|cusparse|nvrtc|nvvm|cudaruntime|cuda(?=librar))(?:shared|dynamic)?(?:library|libraries|dlls?)?";
+  private static final String TOOLKIT =
+      "nvcc(?:\\.exe|compiler|executable|binary)?|ptxas|cuda(?:toolkit|compiler|installation|headers|sdk|_home|_path|_root)";
+  private static final String DRIVER =
+      "(?:nvidia|cuda)(?:gpu|display|graphics)?drivers?(?:version)?";
+  private static final String CALL =
+      "cu(?:init|dagetdevice(?:count|properties)?|dasetdevice|devicegetcount|damalloc|ctxcreate)(?:\\([^()]{0,30}\\))?";
+  private static final String CORE =
+      "(?:lib)?(?:cudart|cudnn|cublas|cufft|curand|cusolver|cusparse|nvrtc|nvjitlink|nvvm|npp)[\\w-]{0,30}\\.(?:dll|so(?:\\.\\d{1,4}){0,4})|libcuda\\.so\\.1|nvcuda\\.dll|libnvidia-ml\\.so\\.1";
+
+  /** Slots that stand for a choice of words, and so hold no fact. */
+  private static final Set<String> WORDS =
+      Set.of("gpu", "product", "toolkit", "driver", "is", "a", "call");
+
   private static final Map<String, String> SLOTS =
       Map.ofEntries(
           Map.entry("*", "[^" + Passage.NEW_RECORD + "]{0,240}?"),
           Map.entry("**", ".{0,700}?"),
+          Map.entry("~", "[^" + Passage.NEW_RECORD + "]{0,40}?"),
+          Map.entry("gpu", GPU),
+          Map.entry("product", PRODUCT),
+          Map.entry("toolkit", TOOLKIT),
+          Map.entry("driver", DRIVER),
+          Map.entry("is", "(?:is|are|was|were)?"),
+          Map.entry("a", "(?:an?|any|the)?(?:valid|usable|suitable|supported|compatible|working)?"),
+          Map.entry("call", CALL),
+          Map.entry("core", CORE),
           Map.entry("library", SHARED_OBJECT + "|" + DLL),
           Map.entry("dll", DLL),
           Map.entry("code", "\\d{1,4}(?!\\d)"),
@@ -54,7 +81,7 @@ final class Template {
   }
 
   private static boolean isGap(String slot) {
-    return slot.startsWith("*");
+    return slot.startsWith("*") || slot.equals("~");
   }
 
   /**
@@ -83,7 +110,9 @@ final class Template {
     Sighting sighting = null;
     int from = 0;
     while (sighting == null && matcher.find(from) && matcher.start() <= passage.anchor()) {
-      if (matcher.end() > passage.anchor()) {
+      if (matcher.end() > passage.anchor()
+          && (signature.role() != Signature.Role.SHAPE
+              || passage.isPhrase(matcher.start(), matcher.end()))) {
         sighting =
             new Sighting(
                 signature,
@@ -101,14 +130,14 @@ final class Template {
     int group = 0;
     for (String slot : slots()) {
       group++;
-      if (!isGap(slot)) {
+      if (!isGap(slot) && !WORDS.contains(slot)) {
         String value = passage.original(matcher.start(group), matcher.end(group));
         // With the spaces gone, a name also takes in its neighbours.
         String[] words = value.split(" +", -1);
         facts.put(
-            slot.equals("dll") ? "library" : slot,
+            slot.equals("dll") || slot.equals("core") ? "library" : slot,
             switch (slot) {
-              case "library", "dll" -> words[words.length - 1];
+              case "library", "dll", "core" -> words[words.length - 1];
 
               case "found", "needs" -> value.replace(" ", "").replace(',', '.');
               default -> value;

@@ -135,4 +135,16 @@ class ExplainCommandTest {
     assertThat(run.code()).isEqualTo(2);
     assertThat(run.err()).contains(complaint);
   }
+
+  @Test
+  void linesAreNumberedAlikeWhateverEndsThem() {
+    String log = "a\nb\nCUDA out of memory\nc\n";
+    JsonNode plain = Logs.explain(log);
+    for (String other :
+        new String[] {log.replace("\n", "\r"), log.replace("\n", "\r\n"), "1%\r2%\r" + log}) {
+      JsonNode report = Logs.explain(other);
+      assertThat(report.path("findings")).isEqualTo(plain.path("findings"));
+      assertThat(report.path("log").path("lines").asInt()).isEqualTo(4);
+    }
+  }
 }

@@ -57,11 +57,21 @@ class SignaturesTest {
                 .replaceAll("\\{\\*+}", " and so on ")
                 .replaceAll("\\{(library|dll)}", "cudnn64_8.dll")
                 .replaceAll("\\{(found|needs|capability)}", "8.6")
+                .replace("{~}", " so ")
+                .replace("{core}", "libcublas.so.12")
+                .replace("{gpu}", "CUDA device")
+                .replace("{product}", "cuDNN")
+                .replace("{toolkit}", "nvcc")
+                .replace("{driver}", "NVIDIA driver")
+                .replace("{is}", " is")
+                .replace("{a}", "a ")
                 .replace("{level}", "11040")
                 .replace("{supports}", "sm_50 sm_60");
         int cut = random.nextInt(line.length());
         // A continuation that looks like a rank's or a mail's prefix is taken for one.
         cut = line.substring(cut).matches(" *(\\d+:|\\d*>|[\\w.-]* *\\|).*") ? 0 : cut;
+        // A general wording must lie on one line.
+        cut = row.role() == Signature.Role.SHAPE ? 0 : cut;
         LogScanner scanner = new LogScanner(List.of(row));
         byte[] bytes = (line.substring(0, cut) + "\r\n" + line.substring(cut)).getBytes(UTF_8);
         scanner.write(bytes, 0, bytes.length);
@@ -86,6 +96,8 @@ class SignaturesTest {
           X which is of cuda capability 6.1. Minimum and Maximum cuda capability supported by this version of PyTorch is (7.0) - (12.0) | gpu-too-old | capability 6.1
           nvcc fatal : Unsupported gpu architecture 'compute_35' | gpu-too-old | capability 3.5
           nvcc fatal : Unsupported gpu architecture ‘compute_120’ | gpu-too-new | capability 12.0
+          No such file or directory: '/usr/local/cuda/bin/nvcc' | toolkit-incomplete | no CUDA compiler
+          No such file or directory: ':/usr/local/cuda/bin/nvcc' | setting-invalid | list of folders
           failed call to cuInit: UNKNOWN ERROR (34) | stub-library-loaded | stub
           cuda runtime error (38) at a.cpp | gpu-hidden | or: gpu-missing
           NVRM: Xid (PCI:0000:3b:00): 79, pid=1 | gpu-faulted | Xid 79
@@ -107,6 +119,9 @@ class SignaturesTest {
         "error while loading shared libraries: libcurl.so.4: cannot open shared object file",
         "cuda runtime error (710) : device-side assert triggered",
         "cuda runtime error (3500)",
+        "/usr/bin/ld: cannot find -lcurl",
+        "fatal error: custom.h: No such file or directory",
+        "Found CUDA compiler: /usr/local/cuda/bin/nvcc",
         "NVRM: Xid (PCI:0000:3b:00): 31, pid=1",
         "libcuda reported version is: 535.54.3\n2024-01-01 1:1: kernel reported version is: 535.54.3"
       })
