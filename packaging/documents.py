@@ -35,7 +35,8 @@ def write(share: Path, jars: list[Path]) -> None:
 def third_party(jars: list[Path]) -> str:
     index = [
         "gpudoctor includes these programs. Their source is at the addresses given.",
-        "They are unchanged, except that picocli's classes may have a newer class-file format.\n",
+        "They are unchanged, except that picocli's classes may have a newer class-file format,",
+        "and that the manifest of java.exe selects UTF-8.\n",
         "OpenJDK: GPL-2.0 with the Classpath Exception, https://github.com/openjdk",
         "  Its notices are in lib/gpudoctor/runtime/legal.",
     ]

@@ -2,7 +2,9 @@
 
 import functools
 import os
+import re
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
@@ -40,6 +42,8 @@ def link(platform: str, runtime: Path) -> None:
         # Debian strips the installed libraries, but not their copies in the modules.
         for library in runtime.rglob("*.so"):
             shutil.copyfile(source / library.relative_to(runtime), library)
+    if platform == "windows-x64":
+        use_utf8_paths(runtime / "bin/java.exe")
     for unused in [*runtime.glob("bin/keytool*"), *runtime.glob("bin/javaw.exe")]:
         unused.unlink()
     # A wheel or a zip file cannot hold links.
@@ -48,3 +52,22 @@ def link(platform: str, runtime: Path) -> None:
             content = path.read_bytes()
             path.unlink()
             path.write_bytes(content)
+
+
+def use_utf8_paths(java: Path) -> None:
+    """Else java.exe cannot start from, or be given, a path outside the system's code page."""
+    setting = (
+        b'<asmv3:windowsSettings><activeCodePage xmlns="http://schemas.microsoft.com/SMI/2019/'
+        b'WindowsSettings">UTF-8</activeCodePage></asmv3:windowsSettings>'
+    )
+    image = bytearray(java.read_bytes())
+    # In the manifest it takes the place of the screen settings, which a console has no use for.
+    old = re.search(rb"<asmv3:windowsSettings.*?</asmv3:windowsSettings>", image, re.DOTALL)
+    if not old or len(old[0]) < len(setting):
+        raise SystemExit(f"{java} has no room in its manifest for the code page")
+    image[old.start() : old.end()] = setting.ljust(len(old[0]))
+    # A signature would no longer match. It ends the file, and the fifth data directory names it.
+    directory = struct.unpack_from("<I", image, 0x3C)[0] + 24 + 112 + 4 * 8
+    (signature,) = struct.unpack_from("<I", image, directory)
+    image[directory : directory + 8] = bytes(8)
+    java.write_bytes(image[: signature or None])

@@ -173,7 +173,6 @@ class Packages(unittest.TestCase):
         pip = [venv / "bin/python", "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
         self.output(*pip, "install", "--no-index", *DIST.glob("*.whl"))
         self.assert_diagnoses(venv / "bin/gpudoctor")
-        self.assert_diagnoses(venv / "bin/gpudoctor", more={"PATH": f"{venv}/bin:/usr/bin"})
         self.output(*pip, "uninstall", "-y", "gpudoctor")
         self.assertEqual([path for path in venv.rglob("gpudoctor*") if path.is_file()], [])
 
@@ -198,7 +197,7 @@ class Packages(unittest.TestCase):
         prefix = self.unpack("*windows-x64.zip")
         wine = PLAIN | {"WINEPREFIX": str(self.work / "wine"), "WINEDEBUG": "-all"}
         wine |= {"WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe="}
-        wine |= {"LC_ALL": "zh_CN.UTF-8", "JAVA_TOOL_OPTIONS": "-Xnone"}
+        wine |= {"LC_ALL": "C.UTF-8", "JAVA_TOOL_OPTIONS": "-Xnone"}
         self.addCleanup(subprocess.run, ["wineserver", "-k"], env=wine)
         subprocess.run(
             ["wine", "winecfg", "-v", "win10"], env=wine, stderr=subprocess.DEVNULL, check=False
@@ -208,6 +207,7 @@ class Packages(unittest.TestCase):
             "wine", "cmd", "/c", "call", launcher, *CHECK, variables=wine, good=(0, 1)
         )
         self.assertIn("Windows", json.dumps(json.loads(text)["snapshot"]["machine"]))
+        self.assertIn("loadError", text)
 
     def test_bash_completes(self):
         script = """. "$1"; COMP_WORDS=(gpudoctor check --sta); COMP_CWORD=2

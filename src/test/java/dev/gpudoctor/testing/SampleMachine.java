@@ -24,6 +24,8 @@ public final class SampleMachine {
     Venv venv = machine.venv(FakeMachine.HOME + "/venv", "3.11").torch("2.5.1+cu124");
     venv.tensorflow("2.14.0").jax("0.4.35", "12.4").cupy("13.3.0", "12.4");
     venv.onnxruntime("1.20.0", "12.4");
+    // Relative, so that it also holds where the folder is not taken as a root.
+    machine.link(venv.prefix + "/bin/python", "../../../../usr/bin/python3.11");
     for (int i = 0; i < PACKAGES * scale; i++) {
       venv.distribution("package" + i, "1." + i, "numpy>=1.22");
     }
