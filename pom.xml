@@ -100,6 +100,17 @@
       <artifactId>jazzer-junit</artifactId>
       <version>0.24.0</version>
       <scope>test</scope>
+      <!-- It would bring an older JUnit. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
