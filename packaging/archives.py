@@ -68,7 +68,7 @@ class Release:
             (root / "DEBIAN").mkdir()
             (root / "DEBIAN/control").write_text(
                 f"Package: gpudoctor\nVersion: {self.version}\nArchitecture: amd64\n"
-                f"Maintainer: gpudoctor contributors\nInstalled-Size: {size}\n"
+                f"Maintainer: The gpudoctor authors\nInstalled-Size: {size}\n"
                 f"Depends: libc6 (>= {GLIBC})\nSection: utils\nPriority: optional\n"
                 f"Description: {self.summary}\n It brings its own Java runtime.\n"
             )
