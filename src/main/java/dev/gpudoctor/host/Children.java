@@ -3,28 +3,49 @@ package dev.gpudoctor.host;
 import dev.gpudoctor.model.Fact;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Runs child processes under a deadline and a size cap, and leaves none behind. */
 public final class Children {
   private static final int MAX_OUTPUT_BYTES = 1 << 20;
   private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
 
+  private static final Duration LAST_WAIT = Duration.ofMillis(500);
+
+  /** Taken for good at the exit: a probe whose child was killed must not start the next one. */
+  private static final ReadWriteLock STARTING = new ReentrantReadWriteLock();
+
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Children::kill)));
+    Runtime.getRuntime().addShutdownHook(new Thread(Children::killAll));
   }
 
   private Children() {}
 
   /** Starts a child that is killed, with its descendants, when we exit. */
   public static Process start(ProcessBuilder builder) throws IOException {
-    Process process = builder.start();
-    RUNNING.add(process);
-    return process;
+    STARTING.readLock().lock();
+    try {
+      Process process = builder.start();
+      RUNNING.add(process);
+      return process;
+    } finally {
+      STARTING.readLock().unlock();
+    }
+  }
+
+  /** Each wait is bounded, as a start or a process may be stuck on a dead mount. */
+  private static void killAll() {
+    new Deadline(LAST_WAIT).await(Deadline.start(Executors.callable(STARTING.writeLock()::lock)));
+    RUNNING.forEach(Children::kill);
+    new Deadline(LAST_WAIT).await(Deadline.start(Strays::kill));
   }
 
   public static void kill(Process process) {
@@ -42,6 +63,7 @@ public final class Children {
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().putAll(variables);
+    builder.environment().put(Strays.VARIABLE, Strays.MARK);
     try {
       Process process = start(builder);
       process.getOutputStream().close();

@@ -2,10 +2,14 @@ package dev.gpudoctor.host;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -34,13 +38,30 @@ final class CodeTrust {
     if (!host.isAdministrator()) {
       return null;
     }
-    if (folder.equals(host.workingDirectory()) && !isSystemFolder(folder)) {
+    TargetPath named = host.isFolder(real) ? code.normalized() : code.normalized().parent();
+    if (dependsOnWorkingDirectory(host, folder) || dependsOnWorkingDirectory(host, named)) {
       return "root runs nothing from the working directory";
     }
     // Whoever can replace a link on the way chooses the code, as does whoever can write the file.
     return othersCanWrite(real) || othersCanWrite(code.normalized())
         ? "root runs nothing that other users can change"
         : null;
+  }
+
+  /** The working directory itself, or a folder that a search path names relative to it. */
+  private static boolean dependsOnWorkingDirectory(Host host, TargetPath folder) {
+    if (isSystemFolder(folder)) {
+      return false;
+    }
+    TargetPath start = host.workingDirectory();
+    for (String variable : List.of("PATH", "LD_LIBRARY_PATH")) {
+      for (String entry : SearchPaths.entries(Os.LINUX, variable, host.variables().get(variable))) {
+        if (!entry.startsWith("/") && start.resolve(entry).normalized().equals(folder)) {
+          return true;
+        }
+      }
+    }
+    return folder.equals(start);
   }
 
   private static boolean isSystemFolder(TargetPath folder) {
@@ -59,6 +80,7 @@ final class CodeTrust {
         boolean holdsTheCode =
             at.equals(start) || (at.equals(start.getParent()) && !Files.isDirectory(start));
         if (!Objects.equals(file.get("uid"), 0)
+            || !Objects.equals(Files.getAttribute(at, "unix:uid", LinkOption.NOFOLLOW_LINKS), 0)
             || (open && ((mode & STICKY) == 0 || holdsTheCode))) {
           return true;
         }

@@ -89,13 +89,29 @@ public abstract class FileHost implements Host {
     return attempt(
         file,
         path -> {
-          if (kindOf(path) != Kind.FILE) {
+          BasicFileAttributes before = Files.readAttributes(path, BasicFileAttributes.class);
+          if (!before.isRegularFile()) {
             return null;
           }
+          T result;
           try (ByteSource source = ByteSource.of(FileChannel.open(path))) {
-            return reader.read(source);
+            result = reader.read(source);
+          } catch (IOException e) {
+            requireUnchanged(path, before);
+            throw e;
           }
+          requireUnchanged(path, before);
+          return result;
         });
+  }
+
+  /** A file that an installer is still writing would pass for a damaged one. */
+  private static void requireUnchanged(Path path, BasicFileAttributes before) throws IOException {
+    BasicFileAttributes after = Files.readAttributes(path, BasicFileAttributes.class);
+    if (after.size() != before.size()
+        || !after.lastModifiedTime().equals(before.lastModifiedTime())) {
+      throw new IOException("it changed while it was read");
+    }
   }
 
   @Override

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requires its Requires-Dist lines on packages that we judge
  * @param tags its wheel tags, such as {@code cp311-cp311-manylinux2014_x86_64}
+ * @param unread why its metadata could not be read
  */
 public record Distribution(
     String name,
@@ -17,10 +18,11 @@ public record Distribution(
     @Nullable String installer,
     @Nullable Specifier requiresPython,
     List<String> requires,
-    List<String> tags) {
+    List<String> tags,
+    @Nullable String unread) {
 
   public static Distribution of(String name, Version version, TargetPath site) {
-    return new Distribution(name, version, site, null, null, List.of(), List.of());
+    return new Distribution(name, version, site, null, null, List.of(), List.of(), null);
   }
 
   public List<Requirement> requirements() {

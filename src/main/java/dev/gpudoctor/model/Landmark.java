@@ -9,6 +9,7 @@ public enum Landmark {
   MEMORY_NODE("/dev/nvidia-uvm"),
   /** The set-uid helper through which any user loads the modules and makes the nodes. */
   NODE_HELPER("/usr/bin/nvidia-modprobe /usr/sbin/nvidia-modprobe /sbin/ub-device-create"),
+  CONTAINER("/.dockerenv /run/.containerenv /.singularity.d"),
   JETSON("/etc/nv_tegra_release"),
   DKMS("/usr/sbin/dkms /usr/bin/dkms"),
   /** Fedora's module builder, which also runs at boot. */

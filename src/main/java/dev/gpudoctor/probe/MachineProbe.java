@@ -2,6 +2,8 @@ package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.Landmark;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.TargetPath;
@@ -9,6 +11,7 @@ import dev.gpudoctor.model.Version;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The operating system and the user. */
@@ -20,14 +23,19 @@ final class MachineProbe {
 
   static Machine read(Host host, Programs programs) {
     // Under Wine and Cygwin these paths lead to another system's files.
-    Map<String, String> release = KeyValues.parse(text(host, "/etc/os-release"), '=');
-    String kernel = text(host, "/proc/sys/kernel/osrelease").strip();
+    Future<String> releaseText = Deadline.start(() -> text(host, "/etc/os-release"));
+    Future<String> kernelText = Deadline.start(() -> text(host, "/proc/sys/kernel/osrelease"));
+    Future<Boolean> marked =
+        Deadline.start(
+            () -> !host.isWindows() && Landmark.CONTAINER.places().stream().anyMatch(host::exists));
+    Future<Fact<Machine.Hardware>> hardware = Deadline.start(() -> HardwareProbe.read(host));
+    Deadline soon = host.deadline().share(0.3);
+    Map<String, String> release = KeyValues.parse(soon.await(releaseText).orElse(""), '=');
+    String kernel = soon.await(kernelText).orElse("").strip();
     String ids = release.getOrDefault("ID", "") + " " + release.getOrDefault("ID_LIKE", "");
     boolean container =
         !host.isWindows()
-            && (host.exists(TargetPath.of("/.dockerenv"))
-                || host.exists(TargetPath.of("/run/.containerenv"))
-                || host.exists(TargetPath.of("/.singularity.d"))
+            && (soon.await(marked).orElse(false)
                 || host.variables().containsKey("KUBERNETES_SERVICE_HOST"));
     Os os = host.isWindows() ? Os.WINDOWS : isWsl(host, kernel) ? Os.WSL : Os.LINUX;
     return new Machine(
@@ -37,10 +45,7 @@ final class MachineProbe {
         ids.isBlank() ? List.of() : List.of(ids.strip().split(" +")),
         release.get("VERSION_ID"),
         kernel.isEmpty() ? null : kernel,
-        host.deadline()
-            .share(0.3)
-            .awaitFact(Deadline.start(() -> HardwareProbe.read(host)))
-            .value(),
+        soon.awaitFact(hardware).value(),
         host.home(),
         host.workingDirectory(),
         host.isAdministrator(),

@@ -142,8 +142,11 @@ public final class Prober {
             deadline.awaitFact(module),
             deadline.awaitFact(pci),
             Fact.absent(),
-            deadline.share(0.5).await(usage).orElse(List.of()));
+            orSkipped("gpu-memory", deadline.share(0.5).await(usage), List.of()));
     LinuxFacts linux = noted("linux", deadline.awaitFact(linuxTask)).value();
+    if (linuxProbe != null) {
+      noted("pip", linuxProbe.pipSoFar());
+    }
     WindowsFacts windows = noted("windows", deadline.awaitFact(windowsTask)).value();
     MatlabFacts matlab = noted("matlab", deadline.awaitFact(matlabTask)).value();
     List<HostCompiler> compilers =

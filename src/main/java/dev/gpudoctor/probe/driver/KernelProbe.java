@@ -64,10 +64,13 @@ public final class KernelProbe {
           Objects.requireNonNullElse(addresses.unavailable(), PCI + " does not exist"));
     }
     List<DriverFacts.PciDevice> devices = new ArrayList<>();
+    String unread = null;
     for (String address : new TreeSet<>(addresses.value())) {
       TargetPath device = PCI.resolve(address);
+      Fact<String> vendor = host.readText(device.resolve("vendor"), 16);
+      unread = unread != null ? unread : vendor.unavailable();
       // Audio, USB and NVSwitch functions share the vendor; only class 03 is a GPU.
-      if (hex(host, device, "vendor").equals("10de")
+      if (vendor.orElse("").strip().equals("0x10de")
           && hex(host, device, "class").startsWith("03")) {
         String driver = host.linkTarget(device.resolve("driver"));
         devices.add(
@@ -77,7 +80,7 @@ public final class KernelProbe {
                 driver == null ? null : TargetPath.of(driver).name()));
       }
     }
-    return Fact.of(devices);
+    return devices.isEmpty() && unread != null ? Fact.unavailable(unread) : Fact.of(devices);
   }
 
   private static String hex(Host host, TargetPath device, String attribute) {

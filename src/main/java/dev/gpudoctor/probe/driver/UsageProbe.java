@@ -2,6 +2,7 @@ package dev.gpudoctor.probe.driver;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.model.DriverFacts;
+import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.GpuUsage;
 import dev.gpudoctor.model.TargetPath;
@@ -28,8 +29,16 @@ public final class UsageProbe {
       return List.of();
     }
     List<GpuUsage> usage = new ArrayList<>();
-    for (List<String> row :
-        query(host, program, "--query-gpu=", "uuid,memory.used,memory.free,utilization.gpu")) {
+    Fact<List<List<String>>> rows =
+        query(host, program, "--query-gpu=", "uuid,memory.used,memory.free,utilization.gpu");
+    if (rows.unavailable() != null) {
+      return smi.gpus().stream()
+          .map(Gpu::uuid)
+          .filter(Objects::nonNull)
+          .map(uuid -> new GpuUsage(uuid, null, null, null, List.of(), List.of()))
+          .toList();
+    }
+    for (List<String> row : rows.orElse(List.of())) {
       usage.add(
           new GpuUsage(
               row.get(0),
@@ -42,6 +51,7 @@ public final class UsageProbe {
     List<List<String>> processes =
         whole || usage.stream().anyMatch(gpu -> gpu.share() >= WORTH_NAMING)
             ? query(host, program, "--query-compute-apps=", "gpu_uuid,pid,used_memory,process_name")
+                .orElse(List.of())
             : List.of();
     String listing =
         smi.gpus().stream().anyMatch(Gpu::mig) ? host.run(program, List.of("-L")).orElse("") : "";
@@ -59,17 +69,20 @@ public final class UsageProbe {
   }
 
   /** The rows under a header that starts as asked. The last field may hold commas. */
-  private static List<List<String>> query(
+  private static Fact<List<List<String>>> query(
       Host host, TargetPath program, String option, String fields) {
     List<String> names = List.of(fields.split(","));
     return host.run(program, List.of(option + fields, "--format=csv"))
-        .orElse("")
-        .lines()
-        .dropWhile(line -> !line.startsWith(names.get(0) + ", " + names.get(1)))
-        .skip(1)
-        .map(line -> Stream.of(line.split(",", names.size())).map(String::strip).toList())
-        .filter(row -> row.size() == names.size())
-        .toList();
+        .map(
+            text ->
+                text.lines()
+                    .dropWhile(line -> !line.startsWith(names.get(0) + ", " + names.get(1)))
+                    .skip(1)
+                    .map(
+                        line ->
+                            Stream.of(line.split(",", names.size())).map(String::strip).toList())
+                    .filter(row -> row.size() == names.size())
+                    .toList());
   }
 
   private static List<GpuUsage.User> users(List<List<String>> processes, String uuid) {

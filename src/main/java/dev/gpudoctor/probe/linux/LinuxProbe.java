@@ -37,7 +37,7 @@ public final class LinuxProbe {
     this.kernel = Deadline.start(() -> KernelsProbe.read(host, machine.kernel()));
     this.repositories = Deadline.start(() -> Repositories.read(host));
     this.origins = Deadline.start(() -> new StartupFiles(host, variables).origins());
-    this.pip = Deadline.start(() -> Fact.of(pip(machine)));
+    this.pip = Deadline.start(() -> pip(machine));
   }
 
   public LinuxFacts read(
@@ -46,10 +46,11 @@ public final class LinuxProbe {
     Future<List<HostCompiler>> compilers = Deadline.start(() -> CompilerProbe.read(host, toolkits));
     Future<Map<TargetPath, Boolean>> paths =
         Deadline.start(() -> PathProbe.read(host, matrix, toolkits, environments));
+    Future<Fact<LinuxFacts.Container>> container = Deadline.start(() -> Fact.of(container()));
     Fact<Repositories> sources = deadline.await(repositories);
     return new LinuxFacts(
         host instanceof MountedHost,
-        container(),
+        deadline.awaitFact(container).value(),
         deadline.await(kernel).value(),
         sources.map(Repositories::hasNvidia).orElse(false),
         sources.value() == null
@@ -59,6 +60,11 @@ public final class LinuxProbe {
         deadline.await(origins).orElse(List.of()),
         deadline.awaitFact(pip).value(),
         deadline.await(compilers).orElse(List.of()));
+  }
+
+  /** After {@link #read}: the pip on {@code PATH}, or why it is not known. */
+  public Fact<LinuxFacts.Pip> pipSoFar() {
+    return host.deadline().share(0).awaitFact(pip);
   }
 
   private LinuxFacts.@Nullable Container container() {
@@ -82,7 +88,7 @@ public final class LinuxProbe {
     return host.exists(TargetPath.of(path));
   }
 
-  private LinuxFacts.@Nullable Pip pip(Machine machine) {
+  private Fact<LinuxFacts.Pip> pip(Machine machine) {
     TargetPath python =
         machine.programs().getOrDefault("python", machine.programs().get("python3"));
     TargetPath script =
@@ -92,18 +98,20 @@ public final class LinuxProbe {
             .findFirst()
             .orElse(null);
     if (python == null || script == null || python.parent().name().equals("shims")) {
-      return null;
+      return Fact.absent();
     }
     // Where the path is long or has a space, pip's script names it on its second line.
-    String head = host.readText(script, SCRIPT_BYTES).orElse("");
+    Fact<String> head = host.readText(script, SCRIPT_BYTES);
     String named =
         KeyValues.find(
             Pattern.compile(
                 "\\A#!(?:/bin/sh\\s+'''exec' [\"']?| *)(/[^\\n\"']*?/python[0-9.]*)(?=[\\s\"'])"),
-            head);
-    return named == null
-        ? null
-        : new LinuxFacts.Pip(script, prefixOf(TargetPath.of(named)), prefixOf(python));
+            head.orElse(""));
+    return head.map(
+        unused ->
+            named == null
+                ? null
+                : new LinuxFacts.Pip(script, prefixOf(TargetPath.of(named)), prefixOf(python)));
   }
 
   private TargetPath prefixOf(TargetPath interpreter) {

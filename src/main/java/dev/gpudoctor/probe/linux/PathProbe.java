@@ -11,12 +11,14 @@ import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.XlaPlaces;
 import dev.gpudoctor.probe.Programs;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Whether the paths exist that the rules on the system, the settings and XLA ask about. */
 final class PathProbe {
@@ -54,13 +56,32 @@ final class PathProbe {
       wanted.addAll(List.of(root.resolve(XlaPlaces.LIBDEVICE), root.resolve(XlaPlaces.PTXAS)));
     }
     Programs.folders(host).forEach(folder -> wanted.add(folder.resolve("ptxas")));
-    Map<TargetPath, Boolean> paths = new TreeMap<>();
+    return existence(host, wanted);
+  }
+
+  /** One task to each top folder, so that a dead mount leaves the paths elsewhere known. */
+  private static Map<TargetPath, Boolean> existence(Host host, Set<TargetPath> wanted) {
+    Map<String, List<TargetPath>> byTop = new TreeMap<>();
     for (TargetPath path : wanted) {
-      Fact<Host.Kind> kind = host.kind(path);
-      if (kind.unavailable() == null) {
-        paths.put(path, kind.isPresent());
-      }
+      String text = path.toString();
+      byTop
+          .computeIfAbsent(text.substring(0, text.indexOf('/', 1) + 1), unused -> new ArrayList<>())
+          .add(path);
     }
-    return paths;
+    Map<TargetPath, Boolean> paths = new ConcurrentHashMap<>();
+    host.deadline()
+        .share(0.5)
+        .each(
+            byTop.values(),
+            group -> {
+              for (TargetPath path : group) {
+                Fact<Host.Kind> kind = host.kind(path);
+                if (kind.unavailable() == null) {
+                  paths.put(path, kind.isPresent());
+                }
+              }
+              return Fact.absent();
+            });
+    return new TreeMap<>(paths);
   }
 }

@@ -4,6 +4,7 @@ import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.Distribution;
+import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Requirement;
 import dev.gpudoctor.model.TargetPath;
@@ -84,7 +85,11 @@ final class DistributionProbe {
 
   private Distribution withMetadata(
       String name, Version version, TargetPath site, TargetPath folder) {
-    String metadata = text(folder, folder.name().endsWith(".egg-info") ? "PKG-INFO" : "METADATA");
+    Fact<String> read =
+        host.readText(
+            folder.resolve(folder.name().endsWith(".egg-info") ? "PKG-INFO" : "METADATA"),
+            MAX_METADATA_BYTES);
+    String metadata = read.orElse("");
     List<String> requires = new ArrayList<>();
     for (String line : values(metadata, "Requires-Dist:")) {
       Requirement requirement = Requirement.parse(line);
@@ -108,7 +113,8 @@ final class DistributionProbe {
         installer.isEmpty() ? null : installer,
         python == null ? null : python.versions(),
         requires,
-        values(text(folder, "WHEEL"), "Tag:"));
+        values(text(folder, "WHEEL"), "Tag:"),
+        read.unavailable());
   }
 
   private String text(TargetPath folder, String file) {

@@ -8,6 +8,7 @@ import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.Landmark;
+import dev.gpudoctor.model.LinuxFacts;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.Snapshot;
@@ -71,6 +72,14 @@ final class DriverNotRunning implements Rule {
     if (analysis.snapshot().linuxOrUnknown().mounted()
         && !(facts.pci().isPresent() && facts.kernelModule().isAbsent())) {
       return Text.of("driver.not-live");
+    }
+    LinuxFacts linux = analysis.snapshot().linuxOrUnknown();
+    // Inside a container a driver must never be installed.
+    if (!isInstalled(analysis)
+        && !analysis.devices().all().isEmpty()
+        && !analysis.snapshot().isContainer()
+        && !linux.lacks(Landmark.CONTAINER)) {
+      return Text.of("unread.container");
     }
     if (driver.smiFailure() != null) {
       return null;

@@ -8,8 +8,10 @@ import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.GpuUsage;
+import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
 import dev.gpudoctor.rules.Rule;
 import java.util.List;
 
@@ -20,10 +22,14 @@ final class GpuMemoryHeld implements Rule {
   private static final int USERS_NAMED = 3;
 
   @Override
-  public List<Finding> check(Analysis analysis) {
+  public List<Outcome> check(Analysis analysis) {
     List<Gpu> visible = analysis.devices().visible();
     DriverFacts facts = analysis.snapshot().driver();
     GpuUsage usage = visible == null || visible.isEmpty() ? null : facts.usageOf(visible.get(0));
+    if (usage != null && (usage.usedMib() == null || usage.freeMib() == null)) {
+      return List.of(
+          new Unchecked(Text.of("unread.memory"), Text.of("unread.memory.why"), List.of()));
+    }
     if (visible == null || usage == null || usage.share() < NOTABLE) {
       return List.of();
     }

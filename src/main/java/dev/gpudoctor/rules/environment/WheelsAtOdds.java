@@ -7,10 +7,12 @@ import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Distribution;
 import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Specifier;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Unchecked;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
@@ -33,8 +35,8 @@ public final class WheelsAtOdds implements Rule {
   private record Pin(Stack stack, Specifier versions) {}
 
   @Override
-  public List<Finding> check(Analysis analysis) {
-    List<Finding> findings = new ArrayList<>();
+  public List<Outcome> check(Analysis analysis) {
+    List<Outcome> findings = new ArrayList<>();
     for (PythonEnvironment environment :
         analysis.snapshot().isDescribed()
             ? List.<PythonEnvironment>of()
@@ -43,6 +45,13 @@ public final class WheelsAtOdds implements Rule {
           analysis.gpuStacks().stream()
               .filter(stack -> stack.environment().equals(environment))
               .toList();
+      for (Distribution wheel : environment.distributions()) {
+        if (wheel.unread() != null) {
+          findings.add(
+              new Unchecked(
+                  Text.of("unread.pins", wheel.name()), Text.literal(wheel.unread()), List.of()));
+        }
+      }
       if (!stacks.isEmpty()) {
         Optional.ofNullable(overwritten(environment, stacks)).ifPresent(findings::add);
         Optional.ofNullable(stacks.size() < 2 ? null : pins(environment, stacks))

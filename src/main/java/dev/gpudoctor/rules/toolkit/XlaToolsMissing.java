@@ -7,11 +7,13 @@ import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.LinuxFacts;
+import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.model.Unchecked;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.model.XlaPlaces;
 import dev.gpudoctor.rules.Rule;
@@ -25,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** A framework that compiles through XLA finds no libdevice or no ptxas where XLA looks. */
 final class XlaToolsMissing implements Rule {
   @Override
-  public List<Finding> check(Analysis analysis) {
+  public List<Outcome> check(Analysis analysis) {
     Snapshot snapshot = analysis.snapshot();
     TargetPath start = snapshot.machine().workingDirectory();
     if (start == null || snapshot.linux() == null) {
       return List.of();
     }
-    List<Finding> findings = new ArrayList<>();
+    List<Outcome> findings = new ArrayList<>();
     TargetPath preferred = XlaPlaces.preferred(snapshot.variable(XlaPlaces.FLAGS), start);
     if (preferred != null && snapshot.linuxOrUnknown().lacks(preferred)) {
       findings.add(
@@ -71,18 +73,29 @@ final class XlaToolsMissing implements Rule {
     return findings;
   }
 
-  private static @Nullable Finding inspect(
+  private static @Nullable Outcome inspect(
       Analysis analysis, Stack stack, Version cuda, List<TargetPath> roots, TargetPath start) {
     Snapshot snapshot = analysis.snapshot();
     LinuxFacts linux = snapshot.linuxOrUnknown();
+    boolean onPath =
+        SearchPaths.entries(snapshot.os(), "PATH", snapshot.variable("PATH")).stream()
+            .anyMatch(entry -> linux.has(start.resolve(entry).resolve("ptxas")));
     List<String> missing = new ArrayList<>();
     if (roots.stream().allMatch(root -> linux.lacks(root.resolve(XlaPlaces.LIBDEVICE)))) {
       missing.add(XlaPlaces.LIBDEVICE);
     }
-    if (roots.stream().allMatch(root -> linux.lacks(root.resolve(XlaPlaces.PTXAS)))
-        && SearchPaths.entries(snapshot.os(), "PATH", snapshot.variable("PATH")).stream()
-            .noneMatch(entry -> linux.has(start.resolve(entry).resolve("ptxas")))) {
+    if (roots.stream().allMatch(root -> linux.lacks(root.resolve(XlaPlaces.PTXAS))) && !onPath) {
       missing.add(XlaPlaces.PTXAS);
+    }
+    boolean found =
+        Stream.of(XlaPlaces.LIBDEVICE, XlaPlaces.PTXAS)
+            .allMatch(
+                file ->
+                    roots.stream().anyMatch(root -> linux.has(root.resolve(file)))
+                        || (file.equals(XlaPlaces.PTXAS) && onPath));
+    if (missing.isEmpty() && !found) {
+      return new Unchecked(
+          Text.of("unread.xla", stack.label()), Text.of("unread.xla.why"), List.of());
     }
     // Where its libraries are at fault too, their cure brings these along.
     if (missing.isEmpty() || !stack.libraryFaults().isEmpty()) {
