@@ -161,14 +161,12 @@ public enum Shell {
   }
 
   /**
-   * Quotes and percent signs stand outside the quotes, escaped. Programs halve the backslashes that
-   * come before a quote.
+   * Between percent signs that stand outside the quotes is no variable's name. Programs halve the
+   * backslashes that come before a quote.
    */
   private static String cmdWord(String word) {
     String escaped =
-        word.replaceAll("(\\\\+)(?=[\"%]|$)", "$1$1")
-            .replace("\"", "\"\\^\"\"")
-            .replace("%", "\"^%\"");
+        word.replaceAll("(\\\\+)(?=[\"%]|$)", "$1$1").replace("\"", "\"\"").replace("%", "\"%\"");
     return "\"" + cmdText(escaped) + "\"";
   }
 

@@ -3,8 +3,8 @@ package dev.gpudoctor.rules.windows;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.CudnnInventory;
 import dev.gpudoctor.analysis.CudnnSet;
-import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Rule;
 import java.util.ArrayList;
@@ -24,9 +24,12 @@ final class CudnnNeeds implements Rule {
             : List.<CudnnInventory.Install>of()) {
       for (String name : CudnnSet.windowsNeeds(analysis.matrix(), install.version())) {
         findings.add(
-            Finding.warning(
-                    "library-missing", name, Text.of("windows.needs", install.version(), name))
-                .remedy(Action.Advice.of(Text.of("library.zlib.fix")))
+            Finding.of(
+                    "library-missing",
+                    Severity.NOTE,
+                    name,
+                    Text.of("windows.needs", install.version(), name))
+                .evidence("needs", Text.of("library.zlib.fix"))
                 .build());
       }
     }

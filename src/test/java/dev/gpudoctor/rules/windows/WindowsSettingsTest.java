@@ -206,6 +206,7 @@ class WindowsSettingsTest {
         .gpu("GeForce GTX 950M", "385.41")
         .remove(SYSTEM, "nvidia-smi.exe")
         .answers("result=100");
-    assertThat(machine.check().first()).contains("Device Manager");
+    assertThat(machine.check().hasOnlyError("driver-not-loaded").first())
+        .contains("Device Manager");
   }
 }

@@ -76,13 +76,15 @@ class WslTest {
     assertThat(linuxDriver().check().warnings()).containsExactly("wsl-linux-driver");
     machine.env("LD_LIBRARY_PATH", null).host.driverChild =
         unused -> Fact.of("result=100\ndone=yes\n");
-    assertThat(machine.check().commands())
+    assertThat(machine.check().hasOnlyError("wsl-linux-driver").commands())
         .containsExactly("sudo apt-get purge libnvidia-compute-535", "sudo ldconfig");
   }
 
   @Test
   void aRefusalIsNeverCuredWithLinuxTools() {
     windowsDriver("560.94").host.driverChild = unused -> Fact.of("result=999\ndone=yes\n");
-    assertThat(machine.check().first()).contains("restart Windows").doesNotContain("modprobe");
+    assertThat(machine.check().hasOnlyError("gpu-faulted").first())
+        .contains("restart Windows")
+        .doesNotContain("modprobe");
   }
 }
