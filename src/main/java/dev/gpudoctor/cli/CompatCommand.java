@@ -30,8 +30,7 @@ final class CompatCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Description description =
-        stack.describe(new Description(output.matrix().readAhead()), session, specs);
+    Description description = stack.describe(new Description(output.matrix()), session, specs);
     if (specs.isEmpty() && stack.files().isEmpty() && !description.statesMachine()) {
       throw new InputException(Text.of("describe.nothing"));
     }

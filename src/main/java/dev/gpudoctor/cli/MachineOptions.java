@@ -21,6 +21,7 @@ import picocli.CommandLine.Option;
 
 /** The options that choose the machine and the environment to examine. */
 final class MachineOptions {
+  static final int DEFAULT_TIMEOUT_SECONDS = 10;
   private static final int MAX_TIMEOUT_SECONDS = 86_400;
 
   @Option(names = "--python", paramLabel = "EXE_OR_DIR")
@@ -42,13 +43,17 @@ final class MachineOptions {
   private boolean filesOnly;
 
   @Option(names = "--timeout", paramLabel = "SECONDS")
-  private double timeout = 10;
+  private double timeout = DEFAULT_TIMEOUT_SECONDS;
 
   boolean isLive() {
     return report == null && root == null;
   }
 
   Duration timeout() {
+    return seconds(timeout);
+  }
+
+  static Duration seconds(double timeout) {
     if (!(timeout > 0 && timeout <= MAX_TIMEOUT_SECONDS)) {
       throw new InputException(Text.of("input.timeout", MAX_TIMEOUT_SECONDS));
     }

@@ -1,6 +1,7 @@
 package dev.gpudoctor.cli;
 
-import dev.gpudoctor.host.LiveHost;
+import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.UserVariables;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -29,6 +31,7 @@ public final class Main {
   // It is null off a terminal on 17 and 25, the two releases that we run on.
   @SuppressWarnings("SystemConsoleNull")
   public static void main(String[] args) {
+    Function<Deadline, Host> machine = HeadStart.take(args);
     Map<String, String> variables = UserVariables.of(System.getenv());
     Charset charset = Locales.console(variables);
     Session session =
@@ -38,7 +41,7 @@ public final class Main {
             writer(FileDescriptor.err, charset),
             System.console() != null,
             variables,
-            LiveHost::new,
+            machine,
             charset,
             Locales.systemLanguage());
     System.exit(run(session, args));

@@ -57,7 +57,7 @@ final class PlanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Matrix matrix = output.matrix().readAhead();
+    Matrix matrix = output.matrix();
     Description description = new Description(matrix);
     Analysis real =
         stack.describesMachine() && source.isLive()

@@ -7,7 +7,6 @@ import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.probe.Prober;
 import dev.gpudoctor.report.StoredReport;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -17,7 +16,7 @@ final class SourceOptions {
   private @Nullable Path report;
 
   @Option(names = "--timeout", paramLabel = "SECONDS")
-  private double timeout = 10;
+  private double timeout = MachineOptions.DEFAULT_TIMEOUT_SECONDS;
 
   boolean isLive() {
     return report == null;
@@ -27,7 +26,7 @@ final class SourceOptions {
     return report != null
         ? StoredReport.read(report)
         : Doctor.examine(
-            session.host().apply(new Deadline(Duration.ofMillis((long) (timeout * 1000)))),
+            session.host().apply(new Deadline(MachineOptions.seconds(timeout))),
             new Prober.Request(null, null, false),
             () -> matrix);
   }

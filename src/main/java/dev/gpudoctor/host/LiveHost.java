@@ -13,12 +13,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The machine that we run on. */
 public final class LiveHost extends FileHost {
   private final Map<String, String> variables = UserVariables.of(System.getenv());
   private final Deadline deadline;
+  private final Map<String, Future<Fact<String>>> startedAhead = new ConcurrentHashMap<>();
 
   public LiveHost(Deadline deadline) {
     super(null);
@@ -100,8 +103,21 @@ public final class LiveHost extends FileHost {
     return Children.output(command, loadableOnlyFromTrusted(variables), deadline, charset);
   }
 
+  /**
+   * Starts a child under the user's variables now; the first {@link #runOwn} that asks for just
+   * that gets its output.
+   */
+  public void runOwnAhead(String mainClass) {
+    startedAhead.put(mainClass, Deadline.start(() -> startOwn(mainClass, variables)));
+  }
+
   @Override
   public Fact<String> runOwn(String mainClass, Map<String, String> wanted) {
+    Future<Fact<String>> ahead = wanted.equals(variables) ? startedAhead.remove(mainClass) : null;
+    return ahead != null ? deadline.awaitFact(ahead) : startOwn(mainClass, wanted);
+  }
+
+  private Fact<String> startOwn(String mainClass, Map<String, String> wanted) {
     return Children.output(
         OwnJvm.command(mainClass),
         OwnJvm.variables(loadableOnlyFromTrusted(wanted)),

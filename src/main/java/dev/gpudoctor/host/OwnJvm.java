@@ -36,9 +36,10 @@ public final class OwnJvm {
     if (classCache != null) {
       command.add("-XX:SharedArchiveFile=" + classCache);
     }
-    String jnaFolder = System.getProperty("jna.boot.library.path");
-    if (jnaFolder != null) {
-      command.add("-Djna.boot.library.path=" + jnaFolder);
+    for (String property : List.of("jna.boot.library.path", "jna.nounpack")) {
+      if (System.getProperty(property) != null) {
+        command.add("-D" + property + "=" + System.getProperty(property));
+      }
     }
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
     return command;

@@ -1,11 +1,14 @@
 package dev.gpudoctor.report;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.Build;
 import dev.gpudoctor.analysis.CudnnInventory;
 import dev.gpudoctor.analysis.CudnnSet;
 import dev.gpudoctor.analysis.EnvironmentViews;
 import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.matrix.DescribedMachine;
 import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Finding;
@@ -233,6 +236,9 @@ final class Chain {
 
   private static Text toolkit(Toolkit toolkit) {
     Version version = toolkit.version() != null ? toolkit.version() : toolkit.release();
+    if (toolkit.root().equals(DescribedMachine.CUDA)) {
+      return Text.literal(requireNonNull(version));
+    }
     List<Text> details = new ArrayList<>();
     if (toolkit.nvcc().value() != null) {
       details.add(Text.literal("nvcc " + toolkit.nvcc().value()));
@@ -256,7 +262,9 @@ final class Chain {
                 ? Text.of("report.by-header", install.header().version())
                 : install.library().path().name();
     return noted(
-        Text.of("report.in", version, install.library().folder()),
+        analysis.snapshot().isDescribed()
+            ? version
+            : Text.of("report.in", version, install.library().folder()),
         install.cuda() == null
             ? List.of()
             : List.of(Text.of("report.for-cuda", install.cuda().major())));

@@ -34,13 +34,15 @@ public final class PipElsewhere implements Rule {
                         .orElse(environment.prefix())
                         .equals(pip.pythonPrefix()))
             .findFirst();
-    // uv makes its environments without pip on purpose.
+    // uv makes its environments without pip on purpose, and a framework that is there did not go
+    // astray.
     return active.stream()
         .map(
             environment ->
                 Finding.of(
                         "pip-mismatch",
                         environment.kind() == PythonEnvironment.Kind.UV
+                                || !environment.frameworks().isEmpty()
                             ? Severity.NOTE
                             : Severity.WARNING,
                         "pip",

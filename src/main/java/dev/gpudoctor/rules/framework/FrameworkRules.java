@@ -7,9 +7,13 @@ import java.util.List;
 public final class FrameworkRules {
   private FrameworkRules() {}
 
+  /** What keeps a framework from being installed at all, and so comes before every other cause. */
+  public static List<Rule> installability() {
+    return List.of(new PythonUnsupported());
+  }
+
   public static List<Rule> all() {
     return List.of(
-        new PythonUnsupported(),
         new SharedFolderConflict(),
         new CpuOnlyBuild(),
         new CpuUnsupported(),
