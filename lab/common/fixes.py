@@ -41,6 +41,8 @@ def apply(commands: list[str], box: Sandbox, packages: Path | None = None) -> pr
         # micromamba appends to this file, which is a hard link into the original environment.
         (box.prefix / "conda-meta/history").unlink(missing_ok=True)
         prelude += f"export MAMBA_ROOT_PREFIX={shlex.quote(str(packages))}\n"
+        # The solver looks for a real driver, and the stand-in is none.
+        prelude += "export CONDA_OVERRIDE_CUDA=12.9\n"
     script = prelude + "\n".join([*allowed, shlex.join([sys.executable, "-I", "-c", DUMP])])
     result = process.run(["bash", "-c", script], box.variables, 600, cwd=box.root)
     if result.status == 0:

@@ -260,6 +260,15 @@ final class LibrarySupply {
       if (installed != null && right) {
         specs.add(installed.spec());
         again.add(installed.name());
+        // A bare name is a link that another package owns.
+        PythonEnvironment.CondaPackage links =
+            entry.getKey().endsWith(".so")
+                ? environment.condaPackage(List.of(installed.name() + "-dev"))
+                : null;
+        if (links != null) {
+          specs.add(links.spec());
+          again.add(links.name());
+        }
       } else if (cudnn) {
         specs.add("cudnn" + cudnnRange());
       } else {

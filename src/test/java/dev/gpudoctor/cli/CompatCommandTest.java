@@ -204,9 +204,9 @@ class CompatCommandTest {
         if (known.path("cause").isNull()) {
           assertThat(report.errors()).as(line).isEmpty();
         } else {
-          assertThat(Stream.concat(report.errors().stream(), report.warnings().stream()))
+          assertThat(report.json().at("/findings/0/id").asText())
               .as(arguments.toString())
-              .contains(known.path("cause").asText());
+              .isEqualTo(known.path("cause").asText());
         }
       }
     }

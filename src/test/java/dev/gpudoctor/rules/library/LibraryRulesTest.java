@@ -99,6 +99,16 @@ class LibraryRulesTest {
   }
 
   @Test
+  void frameworkOnTheGraphApiDoesNotMindOlderEnginesBesideNewerOps() {
+    venv.torch("2.11.0+cu130").jax("0.10.2", "13.0");
+    machine
+        .cudnn(FakeMachine.SYSTEM_LIBS, "9.14.0", "13.0")
+        .remove(venv.wheelFolder("cudnn", "13") + "/libcudnn_graph.so.9");
+    Report report = machine.check().hasOnlyError("cudnn-version-mismatch");
+    assertThat(List.of(report.gpu("torch"), report.gpu("jax"))).containsExactly("fails", "works");
+  }
+
+  @Test
   void cudnnForAnotherCudaFailsWithoutItsCublas() {
     venv.tensorflow("2.13.1");
     machine.toolkit("11.8").cudnn(TOOLKIT_11, "8.9.7", "12.2").env("LD_LIBRARY_PATH", TOOLKIT_11);
