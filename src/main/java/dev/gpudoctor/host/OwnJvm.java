@@ -1,5 +1,7 @@
 package dev.gpudoctor.host;
 
+import java.io.File;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,6 +51,10 @@ public final class OwnJvm {
   public static Map<String, String> variables(Map<String, String> user) {
     Map<String, String> variables = new HashMap<>(user);
     JVM_VARIABLES.forEach(variables::remove);
+    // Without /proc the loader cannot expand $ORIGIN, by which java finds its own libraries.
+    if (File.separatorChar == '/' && !new File("/proc/self").exists()) {
+      variables.merge("LD_LIBRARY_PATH", System.getProperty("java.home") + "/lib", (users, ours) -> users + ":" + ours);
+    }
     String ownLocale = System.getenv("LC_ALL");
     if (ownLocale != null) {
       variables.put("LC_ALL", ownLocale);
