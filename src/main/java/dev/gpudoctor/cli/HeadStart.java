@@ -4,42 +4,52 @@ import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.LiveHost;
 import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.probe.Programs;
 import dev.gpudoctor.probe.driver.DriverQuestion;
+import dev.gpudoctor.probe.driver.SmiProbe;
+import dev.gpudoctor.probe.driver.UsageProbe;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 
 /**
- * Starts the two slowest things, the driver's start-up and the reading of the matrix, while picocli
- * is still loading. It only guesses at the arguments: work that it leaves out is done later as
- * usual.
+ * Starts the slowest things, the driver, nvidia-smi and the reading of the matrix, while picocli is
+ * still loading. It only guesses at the arguments: work that it leaves out is done later as usual.
  */
 final class HeadStart {
   private static final List<String> NO_MATRIX =
       List.of("-h", "--help", "-V", "--version", "--matrix");
-  private static final List<String> NO_DRIVER =
-      List.of("--static", "--from", "--root", "--timeout");
+  private static final List<String> OTHER_HOST = List.of("--from", "--root", "--timeout");
 
   private HeadStart() {}
 
-  /** The way to the live machine, with the driver's answer under way if this is a plain check. */
+  /** The way to the live machine, with its answers under way if the command will want them. */
   static Function<Deadline, Host> take(String[] args) {
     if (mentions(args, NO_MATRIX)) {
       return LiveHost::new;
     }
-    boolean asksDriver =
-        Commands.withCommandFirst(List.of(args)).get(0).equals("check")
-            && !mentions(args, NO_DRIVER);
-    LiveHost early =
-        asksDriver
-            ? new LiveHost(new Deadline(Duration.ofSeconds(MachineOptions.DEFAULT_TIMEOUT_SECONDS)))
-            : null;
-    if (early != null) {
-      early.runOwnAhead(DriverQuestion.CHILD);
+    String command = Commands.withCommandFirst(List.of(args)).get(0);
+    if (!List.of("check", "fix", "libs").contains(command) || mentions(args, OTHER_HOST)) {
+      Future<?> unused = Deadline.start(Matrix.embedded()::readAhead);
+      return LiveHost::new;
     }
-    Future<?> unused = Deadline.start(Matrix.embedded()::readAhead);
-    return early == null ? LiveHost::new : deadline -> early;
+    Host host =
+        new LiveHost(
+            new Deadline(Duration.ofSeconds(MachineOptions.DEFAULT_TIMEOUT_SECONDS)), true);
+    if (!command.equals("libs") && !mentions(args, List.of("--static", "--undo"))) {
+      Future<?> unused = Deadline.start(() -> DriverQuestion.ask(host));
+    }
+    Future<?> unusedMatrix = Deadline.start(Matrix.embedded()::readAhead);
+    // nvidia-smi waits for the driver's lock, so it is best done before cuInit takes that.
+    Future<?> unusedSmi =
+        Deadline.start(
+            () -> {
+              Programs programs = new Programs(host);
+              return SmiProbe.read(host, programs)
+                  .map(smi -> UsageProbe.read(host, programs, smi, false));
+            });
+    return deadline -> host;
   }
 
   private static boolean mentions(String[] args, List<String> options) {

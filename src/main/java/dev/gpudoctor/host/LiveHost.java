@@ -13,19 +13,30 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** The machine that we run on. */
 public final class LiveHost extends FileHost {
   private final Map<String, String> variables = UserVariables.of(System.getenv());
   private final Deadline deadline;
-  private final Map<String, Future<Fact<String>>> startedAhead = new ConcurrentHashMap<>();
+  private final @Nullable Map<List<Object>, FutureTask<Fact<String>>> answers;
 
   public LiveHost(Deadline deadline) {
+    this(deadline, false);
+  }
+
+  /**
+   * With {@code askOnce}, a child's output also serves later calls for the same child, so that it
+   * can be started early.
+   */
+  public LiveHost(Deadline deadline, boolean askOnce) {
     super(null);
     this.deadline = deadline;
+    this.answers = askOnce ? new ConcurrentHashMap<>() : null;
   }
 
   @Override
@@ -81,6 +92,10 @@ public final class LiveHost extends FileHost {
 
   @Override
   public Fact<String> run(TargetPath program, List<String> arguments) {
+    return once(List.of(program, arguments), () -> start(program, arguments));
+  }
+
+  private Fact<String> start(TargetPath program, List<String> arguments) {
     return run(program, arguments, nativeCharset());
   }
 
@@ -103,18 +118,19 @@ public final class LiveHost extends FileHost {
     return Children.output(command, loadableOnlyFromTrusted(variables), deadline, charset);
   }
 
-  /**
-   * Starts a child under the user's variables now; the first {@link #runOwn} that asks for just
-   * that gets its output.
-   */
-  public void runOwnAhead(String mainClass) {
-    startedAhead.put(mainClass, Deadline.start(() -> startOwn(mainClass, variables)));
-  }
-
   @Override
   public Fact<String> runOwn(String mainClass, Map<String, String> wanted) {
-    Future<Fact<String>> ahead = wanted.equals(variables) ? startedAhead.remove(mainClass) : null;
-    return ahead != null ? deadline.awaitFact(ahead) : startOwn(mainClass, wanted);
+    return once(List.of(mainClass, wanted), () -> startOwn(mainClass, wanted));
+  }
+
+  private Fact<String> once(List<Object> question, Callable<Fact<String>> child) {
+    FutureTask<Fact<String>> task = new FutureTask<>(child);
+    if (answers != null) {
+      task = Objects.requireNonNullElse(answers.putIfAbsent(question, task), task);
+    }
+    // This does nothing where another thread has started it.
+    task.run();
+    return deadline.awaitFact(task);
   }
 
   private Fact<String> startOwn(String mainClass, Map<String, String> wanted) {

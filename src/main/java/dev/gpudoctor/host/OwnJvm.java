@@ -1,7 +1,6 @@
 package dev.gpudoctor.host;
 
 import java.io.File;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,7 +52,10 @@ public final class OwnJvm {
     JVM_VARIABLES.forEach(variables::remove);
     // Without /proc the loader cannot expand $ORIGIN, by which java finds its own libraries.
     if (File.separatorChar == '/' && !new File("/proc/self").exists()) {
-      variables.merge("LD_LIBRARY_PATH", System.getProperty("java.home") + "/lib", (users, ours) -> users + ":" + ours);
+      variables.merge(
+          "LD_LIBRARY_PATH",
+          System.getProperty("java.home") + "/lib",
+          (users, ours) -> users + ":" + ours);
     }
     String ownLocale = System.getenv("LC_ALL");
     if (ownLocale != null) {

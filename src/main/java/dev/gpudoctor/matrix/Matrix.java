@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
@@ -44,12 +45,22 @@ public final class Matrix {
    * file is used.
    */
   public Matrix readAhead() {
-    List<Runnable> reads =
+    List<Callable<?>> reads =
         new ArrayList<>(
-            List.of(() -> libraries().names(), this::cudnnReleases, this::cudaReleases));
+            List.<Callable<?>>of(
+                () -> libraries().names(), this::cudnnReleases, this::cudaReleases));
+    reads.add(
+        () ->
+            List.of(
+                    libraries().all(),
+                    branches(),
+                    cudnnParts(),
+                    compilers(),
+                    table("habits", Habits.Row[].class))
+                .size());
     index().frameworks().forEach(name -> reads.add(() -> framework(name)));
-    for (Runnable read : reads) {
-      Thread thread = new Thread(new FutureTask<>(read, true), "matrix");
+    for (Callable<?> read : reads) {
+      Thread thread = new Thread(new FutureTask<>(read), "matrix");
       thread.setDaemon(true);
       thread.start();
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Asks the driver library itself: errors such as 802 and 999 leave no trace in files. */
 public final class DriverQuestion {
   private static final String MASK = "CUDA_VISIBLE_DEVICES";
-  public static final String CHILD = "dev.gpudoctor.probe.driver.DriverChild";
+  private static final String CHILD = "dev.gpudoctor.probe.driver.DriverChild";
 
   private DriverQuestion() {}
 
