@@ -27,7 +27,7 @@ for %%p in ("%gd_java%") do "%%~dppjar.exe" xf gpudoctor.jar com/sun/jna/win32-x
 popd
 
 :start
-"%gd_java%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED "-Djna.boot.library.path=%gd_native%" -cp "%gd_jar%" %gd_main% %*
+"%gd_java%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED "-Djna.boot.library.path=%gd_native%" -cp "%gd_jar%" %gd_main% %*
 if not %errorlevel% == 75 exit /b %errorlevel%
 
 :build

@@ -5,6 +5,7 @@ import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.MountedHost;
 import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
@@ -78,7 +79,7 @@ final class MachineOptions {
     if (report == null) {
       Deadline deadline = new Deadline(timeout());
       return Doctor.examine(
-          root == null ? session.host().apply(deadline) : mount(root, deadline),
+          root == null ? session.host().apply(deadline) : mountInTime(root, deadline),
           new Prober.Request(
               pythonInsideRoot(),
               matconvnet,
@@ -95,6 +96,15 @@ final class MachineOptions {
               "--from"));
     }
     return StoredReport.read(report);
+  }
+
+  /** The folder may be a dead mount. */
+  private static Host mountInTime(Path folder, Deadline deadline) {
+    Fact<Host> host = deadline.await(Deadline.start(() -> mount(folder, deadline)));
+    if (host.value() == null) {
+      throw new InputException(Text.of("input.unreadable", folder, host.unavailable()));
+    }
+    return host.value();
   }
 
   private static Host mount(Path folder, Deadline deadline) {

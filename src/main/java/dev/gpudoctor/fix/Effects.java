@@ -4,15 +4,19 @@ import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.Folders;
 import dev.gpudoctor.analysis.loader.Source;
+import dev.gpudoctor.matrix.DescribedMachine;
 import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.matrix.Rows;
 import dev.gpudoctor.model.Action;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Fix;
+import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.model.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -80,7 +84,21 @@ final class Effects {
       return new Replacements(analysis, analysis.stack(replace.installation())).ways(trial);
     }
     return Stream.ofNullable(
-        DriverInstall.plan(analysis, trial, ((Action.InstallDriver) action).minimumBranch()));
+        driver(analysis, trial, ((Action.InstallDriver) action).minimumBranch()));
+  }
+
+  /** On paper a driver is only its number, so later fixes can build on the new one. */
+  private static @Nullable Trial driver(Analysis analysis, Trial trial, int minimumBranch) {
+    Trial planned = DriverInstall.plan(analysis, trial, minimumBranch);
+    List<Gpu> gpus = analysis.devices().all();
+    Rows.Branch branch = DriverInstall.choose(analysis.matrix(), gpus, minimumBranch);
+    if (planned == null || branch == null || !trial.snapshot().isDescribed()) {
+      return planned;
+    }
+    return new Trial(
+        planned.snapshot().withDriver(DescribedMachine.driver(gpus, Version.of(branch.branch()))),
+        planned.steps(),
+        planned.confidence());
   }
 
   private static Trial prepend(Trial trial, Action.PrependPath action) {

@@ -105,14 +105,28 @@ public final class Planner {
         Trial trial = ways.next();
         State after =
             trial.confidence() == Fix.Confidence.UNCHECKED
-                ? new State(trial, before.diagnosis())
+                ? new State(trial, Judge.judge(new Analysis(trial.snapshot(), matrix)))
                 : settle(finding, before, trial, FOLLOW_UPS);
-        if (after != null) {
+        if (after != null && !installsBrokenBuild(remedy, after)) {
           return after;
         }
       }
     }
     return null;
+  }
+
+  /**
+   * Another build is no cure while it has an error of its own, even one that the old build had too.
+   */
+  private static boolean installsBrokenBuild(Remedy remedy, State after) {
+    return after.trial().confidence() == Fix.Confidence.PREDICTED
+        && remedy.actions().get(0) instanceof Action.ReplaceFramework replace
+        && after.diagnosis().findings().stream()
+            .anyMatch(
+                finding ->
+                    finding.severity() == Severity.ERROR
+                        && finding.affects().contains(replace.installation())
+                        && replace.installation().startsWith(finding.subject() + "@"));
   }
 
   private Stream<Trial> ways(Remedy remedy, Trial start) {

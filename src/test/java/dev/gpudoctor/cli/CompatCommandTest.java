@@ -104,6 +104,13 @@ class CompatCommandTest {
   }
 
   @Test
+  void buildThatSuitsTheOldDriverButNotTheGpuIsNeverAdvised() {
+    assertThat(run("--gpu 5090 --driver 470 torch==2.1.0+cu121").out())
+        .contains("cu128")
+        .doesNotContain("cu118");
+  }
+
+  @Test
   void gpuReachedOnlyThroughPtxIsAWarning() {
     Report report = run("--gpu RTX\\ 5090 --driver 580 tensorflow[and-cuda]==2.19.0").report();
     assertThat(report.errors()).isEmpty();
