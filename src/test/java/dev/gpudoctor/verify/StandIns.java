@@ -80,6 +80,7 @@ final class StandIns {
     ProcessBuilder builder = new ProcessBuilder(command).directory(root.toFile());
     builder.environment().clear();
     builder.environment().put("PATH", root + "/bin");
+    builder.environment().put("LC_ALL", "C.UTF-8");
     builder.environment().put("LD_LIBRARY_PATH", root + "/lib");
     for (String word : words) {
       if (word.matches("[A-Z_]+=.*")) {
