@@ -157,7 +157,9 @@ class BrokenMachineIT {
   @Test
   void withoutProc() {
     Run run = withOwnMounts("mount -t tmpfs none /proc", "\"$GPUDOCTOR\" check --json");
-    assertThat(run.json().toString()).contains("/proc is not mounted");
+    assertThat(run.json().toString())
+        .contains("/proc is not mounted")
+        .doesNotContain("did not start");
   }
 
   @Test

@@ -33,11 +33,15 @@ final class Identities {
     accounts.addAll(values(variables, "USER", "LOGNAME", "USERNAME", "SUDO_USER"));
     accounts.add(System.getProperty("user.name", ""));
     List<String> hosts = values(variables, "HOSTNAME", "COMPUTERNAME", "SLURMD_NODENAME");
-    Host host = session.host().apply(new Deadline(Duration.ofSeconds(1)));
+    Deadline deadline = new Deadline(Duration.ofSeconds(1));
+    Host host = session.host().apply(deadline);
     if (!host.isWindows()) {
-      for (String file : List.of("/proc/sys/kernel/hostname", "/etc/hostname")) {
-        hosts.add(host.readText(TargetPath.of(file), MAX_BYTES).orElse("").strip());
-      }
+      deadline
+          .each(
+              List.of("/proc/sys/kernel/hostname", "/etc/hostname"),
+              file -> host.readText(TargetPath.of(file), MAX_BYTES))
+          .values()
+          .forEach(name -> hosts.add(name.orElse("").strip()));
     }
     return new Redactor(snapshot, accounts, hosts, true);
   }

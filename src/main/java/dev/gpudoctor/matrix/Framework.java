@@ -27,7 +27,6 @@ public record Framework(
     List<String> otherVendorFiles,
     List<String> codeFiles,
     boolean computeMeansBoth,
-    boolean compilesForGpu,
     boolean checksCudnn,
     @Nullable String skipCudnnCheckVariable,
     boolean usesRecurrentCudnn,

@@ -80,7 +80,7 @@ class DeadMountTest {
 
   private static Future<Run> start(FakeHost host, String... command) {
     List<String> words = new ArrayList<>(List.of(command));
-    words.addAll(List.of("--json", "--no-redact", "--timeout", String.valueOf(TIMEOUT)));
+    words.addAll(List.of("--json", "--timeout", String.valueOf(TIMEOUT)));
     return Deadline.start(() -> Run.of(host, "", words.toArray(String[]::new)));
   }
 

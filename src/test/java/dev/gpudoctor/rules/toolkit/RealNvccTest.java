@@ -33,7 +33,8 @@ class RealNvccTest {
             Map.of(
                 "PATH",
                 Path.of(nvcc).getParent() + ":/usr/bin:/bin",
-                "LC_ALL", "C.UTF-8",
+                "LC_ALL",
+                "C.UTF-8",
                 "NVCC_PREPEND_FLAGS",
                 "-ccbin " + gcc);
         Run real = Run.process(folder, variables, nvcc, "-E", "empty.cu");
