@@ -18,8 +18,10 @@ def training() -> bytes:
     for step in range(10_000):
         lines += [
             f"Epoch {step // 1000}/100 step {step} loss: {draw():.4f} - accuracy: {draw():.4f}\n",
-            f"[rank{step % 8}]: 2025-03-01 12:00:{step % 60:02} INFO iteration {step} | elapsed "
-            f"time (ms): {draw() * 900:.1f} | GPU memory allocated 31.2 GB on cuda:0\n",
+            (
+                f"[rank{step % 8}]: 2025-03-01 12:00:{step % 60:02} INFO iteration {step} | elapsed "
+                f"time (ms): {draw() * 900:.1f} | GPU memory allocated 31.2 GB on cuda:0\n"
+            ),
             f"\r{step % 100}%|████████▌   | {step}/10000 [00:12<01:02, {draw() * 9:.2f}it/s]",
             f"\x1b[32mINFO\x1b[0m Saving checkpoint to /data/runs/checkpoint-{step}/model.pt\n",
         ]
