@@ -30,7 +30,7 @@ public final class Doctor {
 
   public static Result diagnose(Snapshot snapshot, Matrix matrix) {
     Analysis analysis = new Analysis(snapshot, matrix);
-    if (snapshot.environments().size() > 1 && !snapshot.isDescribed()) {
+    if (snapshot.hasManyEnvironments()) {
       return new Result(analysis, EachEnvironment.diagnose(analysis));
     }
     Diagnosis judged = Judge.judge(analysis);

@@ -130,8 +130,7 @@ final class BuildReader {
   private @Nullable Distribution ownDistribution() {
     Distribution found = null;
     for (Distribution candidate : environment.distributions()) {
-      if (candidate.site().equals(installation.site())
-          && framework.distributions().matcher(candidate.name()).matches()) {
+      if (candidate.site().equals(installation.site()) && framework.owns(candidate.name())) {
         if (candidate.name().equals(facts.get("package"))) {
           return candidate;
         }
@@ -145,8 +144,7 @@ final class BuildReader {
       @Nullable Version cuda, @Nullable Distribution distribution, @Nullable Release row) {
     if (!framework.gpuFiles().isEmpty()) {
       boolean overwritten =
-          framework.cpuByName() != null
-              && framework.cpuByName().matcher(facts.getOrDefault("package", "")).matches()
+          framework.isCpuByName(facts.getOrDefault("package", ""))
               && !facts.containsKey("cuda")
               && hasRival();
       return installation.file(framework.gpuFiles()) != null && !overwritten;
@@ -164,9 +162,7 @@ final class BuildReader {
   }
 
   private boolean hasRival() {
-    return environment.distributions().stream()
-            .filter(each -> framework.distributions().matcher(each.name()).matches())
-            .count()
+    return environment.distributions().stream().filter(each -> framework.owns(each.name())).count()
         > 1;
   }
 

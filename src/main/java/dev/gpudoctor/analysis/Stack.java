@@ -77,6 +77,21 @@ public final class Stack {
         && loading().library(Library.CUDNN) == null;
   }
 
+  /** Whether the user can be taken to want the GPU: there is one, and no CPU package was chosen. */
+  public boolean isMeantForGpu() {
+    boolean gpuPresent =
+        !analysis.devices().all().isEmpty()
+            || analysis.driver().isRunning()
+            || analysis.snapshot().isDescribed();
+    return gpuPresent && !framework.isCpuByName(distributionName());
+  }
+
+  /** The cuDNN that it loads, or else the one that it has inside. */
+  public @Nullable Version cudnnInUse() {
+    CudnnSet loaded = loading().cudnn();
+    return loaded != null ? loaded.version() : isBundled() ? build.cudnn() : null;
+  }
+
   public Loading loading() {
     if (loading == null) {
       loading = new Loading(analysis, this);
@@ -100,7 +115,7 @@ public final class Stack {
     return environment.distributions().stream()
         .filter(
             each ->
-                framework.distributions().matcher(each.name()).matches()
+                framework.owns(each.name())
                     || framework.companions().stream()
                         .anyMatch(companion -> companion.distribution().equals(each.name())))
         .toList();

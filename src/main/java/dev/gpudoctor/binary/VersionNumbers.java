@@ -12,7 +12,7 @@ final class VersionNumbers {
 
   static @Nullable Version cuda(long number) {
     boolean plausible = number >= 7000 && number < 100_000 && number % 10 == 0;
-    return plausible ? Version.of((int) number / 1000, (int) number % 1000 / 10) : null;
+    return plausible ? Version.ofCudaNumber((int) number) : null;
   }
 
   /** Early releases used a shorter number, which could be read in two ways. */

@@ -8,7 +8,6 @@ import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.PlanReport;
 import dev.gpudoctor.report.Shell;
-import dev.gpudoctor.report.Style;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -83,16 +82,11 @@ final class FixCommand implements Callable<Integer> {
 
   private void print(Doctor.Result result, RepairPlan plan) {
     Snapshot snapshot = result.analysis().snapshot();
-    Style usual = output.style(session, snapshot);
+
     String file = String.valueOf(output.file());
-    Shell chosen =
-        shell != null
-            ? shell
-            : BY_SUFFIX.getOrDefault(file.substring(file.lastIndexOf('.') + 1), usual.shell());
+    Shell chosen = shell != null ? shell : BY_SUFFIX.get(file.substring(file.lastIndexOf('.') + 1));
     PlanReport report =
-        new PlanReport(
-            new Style(usual.messages(), usual.redactor(), chosen, usual.verbose(), usual.colour()),
-            snapshot.machine());
+        new PlanReport(output.style(session, snapshot).forShell(chosen), snapshot.machine());
     if (output.format() != OutputOptions.Format.TEXT) {
       output.report(session, result, report.json(null, plan.steps()));
     } else if (shell != null) {

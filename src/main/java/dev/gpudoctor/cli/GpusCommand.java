@@ -8,7 +8,6 @@ import dev.gpudoctor.report.GpusReport;
 import dev.gpudoctor.report.Shell;
 import dev.gpudoctor.report.Style;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -39,16 +38,11 @@ final class GpusCommand implements Callable<Integer> {
     }
     Analysis analysis =
         new Analysis(machine.snapshotOfDevices(session, output::matrix), output.matrix());
-    Style style = output.style(session, analysis.snapshot());
+    Style style = output.style(session, analysis.snapshot()).forShell(shell);
     List<String> lines =
         count == null
             ? List.of()
-            : GpuChoice.freest(analysis, count).stream()
-                .map(
-                    command ->
-                        Objects.requireNonNullElse(shell, style.shell())
-                            .line(command, analysis.snapshot().machine(), style.redactor()))
-                .toList();
+            : style.lines(GpuChoice.freest(analysis, count), analysis.snapshot().machine());
     GpusReport report = new GpusReport(analysis, style);
     output.write(
         session,

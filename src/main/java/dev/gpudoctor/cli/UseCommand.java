@@ -10,7 +10,6 @@ import dev.gpudoctor.report.Shell;
 import dev.gpudoctor.report.Style;
 import dev.gpudoctor.report.ToolkitsReport;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -38,7 +37,7 @@ final class UseCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Snapshot snapshot = machine.snapshot(session, output::matrix, false);
-    Style style = output.style(session, snapshot);
+    Style style = output.style(session, snapshot).forShell(shell);
     ToolkitsReport report = new ToolkitsReport(snapshot, style);
     boolean json = output.format() == OutputOptions.Format.JSON;
     if (version == null) {
@@ -59,25 +58,13 @@ final class UseCommand implements Callable<Integer> {
       session.err().print(report.text());
       return Main.BAD_INPUT;
     }
-    List<String> lines =
-        switcher.to(toolkit).stream()
-            .map(
-                command ->
-                    Objects.requireNonNullElse(shell, style.shell())
-                        .line(command, snapshot.machine(), style.redactor()))
-            .toList();
+    List<String> lines = style.lines(switcher.to(toolkit), snapshot.machine());
     output.write(session, json ? report.json(lines) : String.join("\n", lines) + "\n");
     if (session.terminal() && !json) {
       session.out().flush();
       session
           .err()
-          .println(
-              style
-                  .messages()
-                  .get(
-                      "use.hint."
-                          + ReportView.lowerCase(Objects.requireNonNullElse(shell, style.shell())),
-                      wanted));
+          .println(style.messages().get("use.hint." + ReportView.lowerCase(style.shell()), wanted));
     }
     return 0;
   }

@@ -73,8 +73,7 @@ final class MessageFacts {
     String level = facts.get("level");
     if (level != null) {
       int number = Integer.parseInt(level.replaceAll("\\D", ""));
-      finding.evidence(
-          "driver", Text.of("explain.level", Version.of(number / 1000, number % 1000 / 10)));
+      finding.evidence("driver", Text.of("explain.level", Version.ofCudaNumber(number)));
     }
     String capability = facts.get("capability");
     if (capability != null) {

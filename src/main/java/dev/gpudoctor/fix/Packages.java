@@ -51,9 +51,7 @@ final class Packages {
     Fix.Step step = new Fix.Step(Fix.Reach.PACKAGE, Text.of("fix.install", install), commands);
     // Where the framework's own files change, their new content is not known.
     boolean own =
-        wanted.stream()
-                .anyMatch(each -> stack.framework().distributions().matcher(each.name()).matches())
-            && !remove.isEmpty();
+        wanted.stream().anyMatch(each -> stack.framework().owns(each.name())) && !remove.isEmpty();
     if (own) {
       return trial.then(snapshot, Fix.Confidence.UNCHECKED, step);
     }

@@ -2,8 +2,6 @@ package dev.gpudoctor.host;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,9 +27,7 @@ final class CodeTrust {
     }
     TargetPath folder = host.isFolder(real) ? real : real.parent();
     for (TargetPath at = folder; !at.equals(at.parent()); at = at.parent()) {
-      if (at.name().equals("site-packages")
-          || host.exists(at.resolve("pyvenv.cfg"))
-          || host.exists(at.resolve("conda-meta"))) {
+      if (at.name().equals("site-packages") || host.isPythonEnvironment(at)) {
         return "it belongs to a Python environment";
       }
     }
@@ -55,7 +51,7 @@ final class CodeTrust {
     }
     TargetPath start = host.workingDirectory();
     for (String variable : List.of("PATH", "LD_LIBRARY_PATH")) {
-      for (String entry : SearchPaths.entries(Os.LINUX, variable, host.variables().get(variable))) {
+      for (String entry : host.entriesOf(variable)) {
         if (!entry.startsWith("/") && start.resolve(entry).normalized().equals(folder)) {
           return true;
         }

@@ -2,6 +2,7 @@ package dev.gpudoctor.host;
 
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.InputException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -85,7 +86,8 @@ public final class Deadline {
     return results;
   }
 
-  private String seconds() {
-    return java.math.BigDecimal.valueOf(length.toMillis(), 3).stripTrailingZeros().toPlainString();
+  /** The whole time allowed, as messages state it. */
+  public String seconds() {
+    return BigDecimal.valueOf(length.toMillis(), 3).stripTrailingZeros().toPlainString();
   }
 }

@@ -3,6 +3,8 @@ package dev.gpudoctor.host;
 import dev.gpudoctor.binary.ByteSource;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import java.io.IOException;
 import java.util.List;
@@ -104,5 +106,16 @@ public interface Host {
   default @Nullable TargetPath pathIn(String variable) {
     String value = variables().get(variable);
     return value == null || value.isEmpty() ? null : workingDirectory().resolve(value);
+  }
+
+  /** The entries of a path list, as the user spelled them. */
+  default List<String> entriesOf(String variable) {
+    return SearchPaths.entries(
+        isWindows() ? Os.WINDOWS : Os.LINUX, variable, variables().get(variable));
+  }
+
+  /** Whether the folder is the prefix of a venv or of a conda environment. */
+  default boolean isPythonEnvironment(TargetPath folder) {
+    return exists(folder.resolve("pyvenv.cfg")) || exists(folder.resolve("conda-meta"));
   }
 }

@@ -98,6 +98,16 @@ public record Framework(
       @Nullable Version from, @Nullable Version below, String variable, Pattern disables)
       implements Ranged {}
 
+  /** Whether the distribution is one of the framework's own. */
+  public boolean owns(String distribution) {
+    return distributions.matcher(distribution).matches();
+  }
+
+  /** Whether the distribution's name alone says that it has no GPU support. */
+  public boolean isCpuByName(String distribution) {
+    return cpuByName != null && cpuByName.matcher(distribution).matches();
+  }
+
   /** The last GPU build for a system; null where there has been none. */
   public @Nullable Release lastGpuRelease(Os os) {
     Release last = null;

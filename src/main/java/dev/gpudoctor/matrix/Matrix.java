@@ -102,7 +102,7 @@ public final class Matrix {
   public @Nullable Framework findFramework(String typed) {
     String name = Requirement.normalize(typed);
     for (Framework framework : frameworks()) {
-      if (framework.distributions().matcher(name).matches()
+      if (framework.owns(name)
           || framework.title().equalsIgnoreCase(typed)
           || framework.conda().contains(name)) {
         return framework;

@@ -40,6 +40,10 @@ public record Snapshot(
     return machine.workingDirectory() == null;
   }
 
+  public boolean hasManyEnvironments() {
+    return environments.size() > 1 && !isDescribed();
+  }
+
   /** The toolkit whose nvcc a build would run. */
   public @Nullable Toolkit activeToolkit() {
     return Toolkit.active(toolkits);

@@ -58,6 +58,11 @@ public final class Version implements Comparable<Version> {
     return new Version(text.toString(), 0, parts.clone(), PLAIN, "");
   }
 
+  /** From CUDA_VERSION's form, in which 12040 is 12.4. */
+  public static Version ofCudaNumber(int number) {
+    return of(number / 1000, number % 1000 / 10);
+  }
+
   /** Null where the text is absent or no version. */
   public static @Nullable Version parse(@Nullable String raw) {
     if (raw == null) {

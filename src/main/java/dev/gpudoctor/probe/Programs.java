@@ -2,8 +2,6 @@ package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,9 +35,7 @@ public final class Programs {
   }
 
   public static List<TargetPath> folders(Host host) {
-    return SearchPaths.entries(
-            host.isWindows() ? Os.WINDOWS : Os.LINUX, "PATH", host.variables().get("PATH"))
-        .stream()
+    return host.entriesOf("PATH").stream()
         // Shells, unlike the DLL loader, take the quotes off an entry.
         .map(entry -> host.isWindows() ? entry.replace("\"", "") : entry)
         .map(host.workingDirectory()::resolve)

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
@@ -126,8 +124,7 @@ final class ToolkitProbe {
       places.addAll(Glob.expand(host, home, "cuda*"));
     }
 
-    for (String entry :
-        SearchPaths.entries(Os.LINUX, "LD_LIBRARY_PATH", host.variables().get("LD_LIBRARY_PATH"))) {
+    for (String entry : host.entriesOf("LD_LIBRARY_PATH")) {
       places.add(host.workingDirectory().resolve(entry).parent());
     }
     return places;
@@ -163,7 +160,7 @@ final class ToolkitProbe {
     for (String include : List.of("include", "targets/" + host.architecture() + "-linux/include")) {
       String number = KeyValues.find(HEADER, head(host, root, include + "/cuda.h"));
       if (number != null) {
-        return Version.of(Integer.parseInt(number) / 1000, Integer.parseInt(number) % 1000 / 10);
+        return Version.ofCudaNumber(Integer.parseInt(number));
       }
     }
     return null;

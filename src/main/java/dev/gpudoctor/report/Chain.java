@@ -16,7 +16,6 @@ import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.Installation;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
@@ -44,7 +43,7 @@ final class Chain {
     this.environments = analysis.snapshot().environments();
     // Among many environments, each one's own libraries would drown the rows.
     this.analysis =
-        isMany(analysis.snapshot())
+        analysis.snapshot().hasManyEnvironments()
             ? new Analysis(new EnvironmentViews(analysis.snapshot()).shared(), analysis.matrix())
             : analysis;
     this.diagnosis = diagnosis;
@@ -101,10 +100,6 @@ final class Chain {
       }
     }
     return links;
-  }
-
-  private static boolean isMany(Snapshot snapshot) {
-    return snapshot.environments().size() > 1 && !snapshot.isDescribed();
   }
 
   /** One row for a whole environment. It takes its frameworks' verdicts out of the map. */

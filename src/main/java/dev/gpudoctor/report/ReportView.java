@@ -195,9 +195,7 @@ public record ReportView(
             step ->
                 new Step(
                     style.messages().render(step.description()),
-                    step.commands().stream()
-                        .map(command -> style.shell().line(command, machine, style.redactor()))
-                        .toList()))
+                    style.lines(step.commands(), machine)))
         .toList();
   }
 

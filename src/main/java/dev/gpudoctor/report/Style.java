@@ -1,5 +1,10 @@
 package dev.gpudoctor.report;
 
+import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Machine;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How results are put into words.
  *
@@ -24,5 +29,15 @@ public record Style(
 
   public String paint(Ink ink, String text) {
     return colour ? "\u001b[" + ink.code + "m" + text + "\u001b[0m" : text;
+  }
+
+  /** This style, for the shell that the user chose, if any. */
+  public Style forShell(@Nullable Shell chosen) {
+    return chosen == null ? this : new Style(messages, redactor, chosen, verbose, colour);
+  }
+
+  /** The commands as lines for the shell, quoted and redacted. */
+  public List<String> lines(List<Command> commands, Machine machine) {
+    return commands.stream().map(command -> shell.line(command, machine, redactor)).toList();
   }
 }

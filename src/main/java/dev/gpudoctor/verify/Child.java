@@ -119,14 +119,7 @@ final class Child {
         end(Step.Status.SKIPPED, Text.of("verify.skipped.driver"), Map.of());
         return;
       } else if (deadline.remainingNanos() == 0) {
-        end(
-            Step.Status.HUNG,
-            Text.of(
-                "verify.silence",
-                java.math.BigDecimal.valueOf(launch.patience().toMillis(), 3)
-                    .stripTrailingZeros()
-                    .toPlainString()),
-            Map.of());
+        end(Step.Status.HUNG, Text.of("verify.silence", deadline.seconds()), Map.of());
         return;
       }
     }

@@ -116,8 +116,7 @@ final class WishedPackages {
                 ? framework.flavourInVersion() || extra
                 : row.libraries() == Release.Supply.BUNDLED
                     || (row.libraries() == Release.Supply.EXTRA && (extra || wheelsListed)));
-    String distribution =
-        framework.distributions().matcher(name).matches() ? name : framework.name();
+    String distribution = framework.owns(name) ? name : framework.name();
     boolean gpu = isGpu(framework, own, distribution, version, flavour, row, wish.conda());
     // With no CUDA pinned, which build conda takes is its solver's affair.
     Version known = wish.conda() && row == null && flavour == null ? null : version;
@@ -127,9 +126,7 @@ final class WishedPackages {
 
   private static int weight(Framework framework, Wish wish) {
     Version pinned = wish.requirement().versions().pinned();
-    boolean cpu =
-        framework.cpuByName() != null
-            && framework.cpuByName().matcher(wish.requirement().name()).matches();
+    boolean cpu = framework.isCpuByName(wish.requirement().name());
     return (cpu ? 0 : 8)
         + (pinned == null ? 0 : 4)
         + (pinned != null && !pinned.local().isEmpty() ? 2 : 0)
@@ -215,9 +212,7 @@ final class WishedPackages {
       @Nullable String flavour,
       @Nullable Release row,
       boolean conda) {
-    if ((flavour != null && !flavour.startsWith("cu"))
-        || (framework.cpuByName() != null
-            && framework.cpuByName().matcher(distribution).matches())) {
+    if ((flavour != null && !flavour.startsWith("cu")) || framework.isCpuByName(distribution)) {
       return false;
     }
     if (conda || flavour != null) {

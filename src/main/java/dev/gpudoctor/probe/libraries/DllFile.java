@@ -81,7 +81,7 @@ final class DllFile {
     Version file = pe.fileVersion();
     return file == null || !file.isIn(Version.of(6, 14, 11)) || file.part(3) < 7000
         ? null
-        : Version.of(file.part(3) / 1000, file.part(3) % 1000 / 10);
+        : Version.ofCudaNumber(file.part(3));
   }
 
   static List<String> notExported(PeFile pe, List<ElfFile.Import> symbols, int limit)

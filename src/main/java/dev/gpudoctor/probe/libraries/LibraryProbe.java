@@ -13,7 +13,6 @@ import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Installation;
 import dev.gpudoctor.model.LibraryFacts;
 import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
@@ -113,9 +112,7 @@ public final class LibraryProbe {
   }
 
   private static List<String> entries(Host host, String variable) {
-    return host.isWindows()
-        ? List.of()
-        : SearchPaths.entries(Os.LINUX, variable, host.variables().get(variable));
+    return host.isWindows() ? List.of() : host.entriesOf(variable);
   }
 
   private static Fact<Map<String, List<TargetPath>>> readCache(Host host) {

@@ -4,8 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.MountedHost;
 import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.python.Interpreters;
@@ -94,11 +92,7 @@ public final class EnvironmentFinder {
   }
 
   private List<TargetPath> entries(String variable) {
-    return SearchPaths.entries(
-            host.isWindows() ? Os.WINDOWS : Os.LINUX, variable, host.variables().get(variable))
-        .stream()
-        .map(host.workingDirectory()::resolve)
-        .toList();
+    return host.entriesOf(variable).stream().map(host.workingDirectory()::resolve).toList();
   }
 
   private List<TargetPath> expand(@Nullable TargetPath base, String patterns) {
@@ -118,12 +112,7 @@ public final class EnvironmentFinder {
   private void addMarked(TargetPath base, String patterns) {
     List<TargetPath> candidates = new ArrayList<>(expand(base, patterns));
     candidates.add(base.resolve(".venv"));
-    candidates.stream()
-        .filter(
-            folder ->
-                host.exists(folder.resolve("pyvenv.cfg"))
-                    || host.exists(folder.resolve("conda-meta")))
-        .forEach(folders::add);
+    candidates.stream().filter(host::isPythonEnvironment).forEach(folders::add);
   }
 
   private void addCondas(@Nullable TargetPath parent, String patterns) {

@@ -76,7 +76,7 @@ final class DistributionProbe {
       return true;
     }
     for (Framework framework : frameworks) {
-      if (framework.distributions().matcher(name).matches()) {
+      if (framework.owns(name)) {
         return true;
       }
     }

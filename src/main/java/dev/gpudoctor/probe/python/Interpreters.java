@@ -68,8 +68,8 @@ public final class Interpreters {
     }
     TargetPath folder = onPath.isEmpty() ? null : onPath.get(0).parent();
     if (folder != null
-        && (isEnvironment(host, folder.parent())
-            || (host.isWindows() && isEnvironment(host, folder)))) {
+        && (host.isPythonEnvironment(folder.parent())
+            || (host.isWindows() && host.isPythonEnvironment(folder)))) {
       return onPath.subList(0, 1);
     }
     TargetPath activated = activatedByVariable(host);
@@ -91,10 +91,6 @@ public final class Interpreters {
     }
     TargetPath project = host.workingDirectory();
     return host.exists(project.resolve("uv.lock")) ? in(host, project.resolve(".venv")) : null;
-  }
-
-  private static boolean isEnvironment(Host host, TargetPath prefix) {
-    return host.exists(prefix.resolve("pyvenv.cfg")) || host.exists(prefix.resolve("conda-meta"));
   }
 
   /** The interpreter of an environment's folder or of its bin folder. A dangling link counts. */

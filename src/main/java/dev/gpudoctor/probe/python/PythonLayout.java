@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.Glob;
@@ -86,9 +84,9 @@ record PythonLayout(
   }
 
   static List<TargetPath> pythonPath(Host host) {
-    Os os = host.isWindows() ? Os.WINDOWS : Os.LINUX;
+
     List<TargetPath> sites = new ArrayList<>();
-    for (String entry : SearchPaths.entries(os, "PYTHONPATH", host.variables().get("PYTHONPATH"))) {
+    for (String entry : host.entriesOf("PYTHONPATH")) {
       sites.add(host.workingDirectory().resolve(entry));
     }
     return sites;

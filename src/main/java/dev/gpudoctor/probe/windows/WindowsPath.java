@@ -63,7 +63,7 @@ public final class WindowsPath {
   }
 
   public List<WindowsFacts.OddEntry> oddEntries() {
-    return SearchPaths.entries(Os.WINDOWS, "PATH", host.variables().get("PATH")).stream()
+    return host.entriesOf("PATH").stream()
         .distinct()
         .map(entry -> new WindowsFacts.OddEntry(entry, meant(entry)))
         .filter(
@@ -78,9 +78,7 @@ public final class WindowsPath {
 
   /** The folders that are on Path, were meant to be, or will be in a new terminal. */
   public List<TargetPath> folders() {
-    return Stream.concat(
-            SearchPaths.entries(Os.WINDOWS, "PATH", host.variables().get("PATH")).stream(),
-            saved.stream())
+    return Stream.concat(host.entriesOf("PATH").stream(), saved.stream())
         .flatMap(entry -> meant(entry).stream())
         .map(TargetPath::of)
         .filter(TargetPath::isWindows)

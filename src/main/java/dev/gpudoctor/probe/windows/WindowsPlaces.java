@@ -2,7 +2,6 @@ package dev.gpudoctor.probe.windows;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.SearchPaths;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Toolkit;
@@ -98,7 +97,7 @@ public final class WindowsPlaces {
     WindowsPath path = new WindowsPath(host);
     Set<TargetPath> folders = new LinkedHashSet<>(path.folders());
     folders.add(host.workingDirectory());
-    SearchPaths.entries(Os.WINDOWS, "PATH", host.variables().get("PATH")).stream()
+    host.entriesOf("PATH").stream()
         .map(entry -> SearchPaths.windowsFolder(entry, host.workingDirectory()))
         .filter(Objects::nonNull)
         .forEach(folders::add);

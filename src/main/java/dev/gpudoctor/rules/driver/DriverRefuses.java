@@ -10,6 +10,7 @@ import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Outcome;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.rules.InitCodes;
 import dev.gpudoctor.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,10 +18,6 @@ import java.util.Objects;
 
 /** The driver is there and will not start CUDA, or gave no answer. */
 final class DriverRefuses implements Rule {
-  private static final int NO_DEVICE = 100;
-
-  /** Success, and the codes that other rules explain. */
-  private static final List<Integer> EXPLAINED = List.of(0, 34, 101, 803, 804);
 
   @Override
   public List<? extends Outcome> check(Analysis analysis) {
@@ -38,11 +35,11 @@ final class DriverRefuses implements Rule {
       return seen == null ? unanswered(analysis) : List.of(complete(analysis, seen));
     }
     boolean maskMayExplain =
-        result == NO_DEVICE
+        result == InitCodes.NO_DEVICE
             && analysis.snapshot().variable(Devices.MASK) != null
             && Objects.equals(analysis.devices().visible(), List.of())
             && !driver.wasAskedUnmasked();
-    if (EXPLAINED.contains(result) || maskMayExplain || !linux) {
+    if (InitCodes.EXPLAINED_ELSEWHERE.contains(result) || maskMayExplain || !linux) {
       return smiGap(analysis, List.of());
     }
     return List.of(

@@ -15,6 +15,7 @@ import dev.gpudoctor.model.LinuxFacts;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
+import dev.gpudoctor.rules.InitCodes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Why a running Linux driver does not start CUDA. */
 final class Refusal {
-  private static final int NO_DEVICE = 100;
+
   private static final int NOT_READY = 802;
   private static final int FIRST_WITH_PLAIN_FABRIC_NAME = 580;
 
@@ -49,13 +50,14 @@ final class Refusal {
     if (known != null) {
       return known;
     }
-    if (result == NO_DEVICE && Withheld.isJobWithoutGpu(snapshot)) {
+    if (result == InitCodes.NO_DEVICE && Withheld.isJobWithoutGpu(snapshot)) {
       return Withheld.byScheduler();
     }
-    if (snapshot.isContainer() && (result == NO_DEVICE || linux.lacks(Landmark.CONTROL_NODE))) {
+    if (snapshot.isContainer()
+        && (result == InitCodes.NO_DEVICE || linux.lacks(Landmark.CONTROL_NODE))) {
       return Withheld.byContainer(snapshot);
     }
-    if (result != NO_DEVICE && lacksMemoryModule()) {
+    if (result != InitCodes.NO_DEVICE && lacksMemoryModule()) {
       return memoryModule();
     }
     // nvidia-smi opens the same node, so where it lists a GPU the node is not the cause.
@@ -63,7 +65,7 @@ final class Refusal {
         && !snapshot.driver().smi().map(smi -> !smi.gpus().isEmpty()).orElse(false)) {
       return nodes(Landmark.CONTROL_NODE);
     }
-    if (result != NO_DEVICE || logged("RmInitAdapter") != null) {
+    if (result != InitCodes.NO_DEVICE || logged("RmInitAdapter") != null) {
       return faulted(
           "driver.faulted",
           Action.Advice.of(

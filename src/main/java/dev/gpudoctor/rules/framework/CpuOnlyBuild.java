@@ -15,7 +15,6 @@ import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** The framework has no CUDA support, though there is an NVIDIA GPU. */
 final class CpuOnlyBuild implements Rule {
@@ -33,7 +32,7 @@ final class CpuOnlyBuild implements Rule {
       } else if (!gpu
           && SharedFolderConflict.rivals(stack).isEmpty()
           && !isWindowsMatter(analysis, stack)) {
-        outcomes.add(describe(analysis, stack));
+        outcomes.add(describe(stack));
       }
     }
     return outcomes;
@@ -45,22 +44,18 @@ final class CpuOnlyBuild implements Rule {
         && stack.framework().lacksGpuOn(Os.WINDOWS, stack.build().version());
   }
 
-  private static Finding describe(Analysis analysis, Stack stack) {
+  private static Finding describe(Stack stack) {
     Installation installation = stack.installation();
-    Pattern byName = stack.framework().cpuByName();
+
     String distribution = stack.distributionName();
     boolean otherVendor =
         installation.facts().containsKey("otherVendor")
             || installation.file(stack.framework().otherVendorFiles()) != null;
-    boolean chosen = byName != null && byName.matcher(distribution).matches();
-    boolean gpuPresent =
-        !analysis.devices().all().isEmpty()
-            || analysis.driver().isRunning()
-            || analysis.snapshot().isDescribed();
+
     PythonEnvironment.CondaPackage conda = stack.build().conda();
     return Finding.of(
             "cpu-only-build",
-            chosen || !gpuPresent ? Severity.NOTE : Severity.ERROR,
+            stack.isMeantForGpu() ? Severity.ERROR : Severity.NOTE,
             stack.framework().name(),
             Text.of(otherVendor ? "framework.other-vendor" : "framework.cpu-only", stack.label()))
         .evidence("package", conda == null ? distribution : conda.name() + " " + conda.build())

@@ -49,8 +49,7 @@ final class CudnnOutOfReach implements Rule {
     Version capability = gpus.isEmpty() ? null : gpus.get(0).capability();
     Version cuda = stack.build().cuda();
     CudnnSet loaded = stack.loading().cudnn();
-    Version version =
-        loaded != null ? loaded.version() : stack.isBundled() ? stack.build().cudnn() : null;
+    Version version = stack.cudnnInUse();
     Version major = version != null ? version : stack.build().cudnn();
     if (capability == null
         || cuda == null

@@ -37,8 +37,8 @@ final class SharedFolderConflict implements Rule {
                   names));
       rivals.forEach(rival -> finding.evidence("installed", rival.name() + " " + rival.version()));
       for (Distribution keep : rivals) {
-        Pattern cpu = stack.framework().cpuByName();
-        if ((cpu == null || !cpu.matcher(keep.name()).matches())
+
+        if (!stack.framework().isCpuByName(keep.name())
             && (keep.equals(stack.build().distribution()) || lost)) {
           finding.remedy(
               new Action.ChangePackages(

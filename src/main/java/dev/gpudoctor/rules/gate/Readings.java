@@ -2,7 +2,6 @@ package dev.gpudoctor.rules.gate;
 
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.CudnnInventory;
-import dev.gpudoctor.analysis.CudnnSet;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Gpu;
@@ -52,7 +51,7 @@ final class Readings {
           case "cudnn" ->
               judged.isEmpty()
                   ? installedCudnn(need)
-                  : judged.stream().map(stack -> usedBy(need, stack, cudnn(stack))).toList();
+                  : judged.stream().map(stack -> usedBy(need, stack, stack.cudnnInUse())).toList();
           case "python" ->
               analysis.snapshot().environments().stream()
                   .map(each -> versioned(need, each.version(), each.prefix()))
@@ -142,11 +141,6 @@ final class Readings {
     return CudnnInventory.of(analysis).stream()
         .map(each -> versioned(need, each.version(), each.library().folder()))
         .toList();
-  }
-
-  private static @Nullable Version cudnn(Stack stack) {
-    CudnnSet loaded = stack.loading().cudnn();
-    return loaded != null ? loaded.version() : stack.isBundled() ? stack.build().cudnn() : null;
   }
 
   private static Reading usedBy(Need need, Stack stack, @Nullable Version version) {

@@ -16,6 +16,7 @@ import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Unchecked;
 import dev.gpudoctor.model.WindowsFacts;
+import dev.gpudoctor.rules.InitCodes;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
 import java.util.List;
@@ -24,10 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Windows driver is missing, out of WSL's reach, or refuses to start. */
 final class WindowsDriver implements Rule {
-  private static final int NO_DEVICE = 100;
-
-  /** Success, and the codes that the rules on stubs, masks and versions explain. */
-  private static final List<Integer> EXPLAINED = List.of(0, 34, 101, 803, 804);
 
   @Override
   public List<? extends Outcome> check(Analysis analysis) {
@@ -127,8 +124,11 @@ final class WindowsDriver implements Rule {
     boolean idle =
         result == null
             ? complaint.contains("couldn't communicate") || complaint.startsWith("No devices")
-            : result == NO_DEVICE && !masked;
-    if (!idle && (result == null || result == NO_DEVICE || EXPLAINED.contains(result))) {
+            : result == InitCodes.NO_DEVICE && !masked;
+    if (!idle
+        && (result == null
+            || result == InitCodes.NO_DEVICE
+            || InitCodes.EXPLAINED_ELSEWHERE.contains(result))) {
       return null;
     }
     Finding.Builder finding =

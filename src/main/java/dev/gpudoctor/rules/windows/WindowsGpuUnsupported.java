@@ -22,24 +22,18 @@ final class WindowsGpuUnsupported implements Rule {
         .filter(stack -> stack.framework().lacksGpuOn(Os.WINDOWS, stack.build().version()))
         // A build of the user's own that has CUDA in it outranks the matrix.
         .filter(stack -> stack.installation().described() != null || !stack.build().usesCuda())
-        .map(stack -> describe(analysis, stack))
+        .map(WindowsGpuUnsupported::describe)
         .toList();
   }
 
-  private static Finding describe(Analysis analysis, Stack stack) {
+  private static Finding describe(Stack stack) {
     Framework framework = stack.framework();
     Release last = framework.lastGpuRelease(Os.WINDOWS);
-    boolean chosen =
-        framework.cpuByName() != null
-            && framework.cpuByName().matcher(stack.distributionName()).matches();
-    boolean gpuPresent =
-        !analysis.devices().all().isEmpty()
-            || analysis.driver().isRunning()
-            || analysis.snapshot().isDescribed();
+
     Finding.Builder finding =
         Finding.of(
                 "windows-gpu-unsupported",
-                chosen || !gpuPresent ? Severity.NOTE : Severity.ERROR,
+                stack.isMeantForGpu() ? Severity.ERROR : Severity.NOTE,
                 framework.name(),
                 Text.of("windows.unsupported", stack.label()))
             .evidence("in", Wording.place(stack))
