@@ -31,6 +31,7 @@ public final class Analysis {
   private @Nullable DriverState driver;
   private @Nullable Devices devices;
   private @Nullable List<Stack> stacks;
+  private @Nullable List<CudnnInventory.Install> cudnns;
 
   public Analysis(Snapshot snapshot, Matrix matrix) {
     this.snapshot = snapshot;
@@ -78,6 +79,14 @@ public final class Analysis {
       stacks = found;
     }
     return stacks;
+  }
+
+  /** Every cuDNN on the machine, whether or not anything loads it. */
+  public List<CudnnInventory.Install> cudnns() {
+    if (cudnns == null) {
+      cudnns = CudnnInventory.of(this);
+    }
+    return cudnns;
   }
 
   public List<Stack> gpuStacks() {

@@ -27,7 +27,7 @@ public final class CudnnInventory {
 
   private CudnnInventory() {}
 
-  public static List<Install> of(Analysis analysis) {
+  static List<Install> of(Analysis analysis) {
     Map<TargetPath, Install> byFile = new LinkedHashMap<>();
     for (Copy front :
         analysis.folders().everywhere(name -> LibraryCatalog.stem(name).equals("libcudnn"))) {

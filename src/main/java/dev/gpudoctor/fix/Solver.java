@@ -67,7 +67,7 @@ public final class Solver {
     this.present =
         new SystemLibraries(
             toolkit == null ? null : toolkit.release(),
-            CudnnInventory.of(analysis).stream()
+            analysis.cudnns().stream()
                 .map(CudnnInventory.Install::version)
                 .filter(Objects::nonNull)
                 .findFirst()

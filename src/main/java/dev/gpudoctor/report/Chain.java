@@ -57,7 +57,7 @@ final class Chain {
         "cuda",
         analysis.snapshot().toolkits().stream().map(Chain::toolkit).toList(),
         State.NEUTRAL);
-    add("cudnn", CudnnInventory.of(analysis).stream().map(this::cudnn).toList(), State.NEUTRAL);
+    add("cudnn", analysis.cudnns().stream().map(this::cudnn).toList(), State.NEUTRAL);
     if (environments.isEmpty()) {
       add("python", List.of(), State.NEUTRAL);
     }

@@ -1,7 +1,6 @@
 package dev.gpudoctor.rules.gate;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.CudnnInventory;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Gpu;
@@ -138,7 +137,7 @@ final class Readings {
   }
 
   private List<Reading> installedCudnn(Need need) {
-    return CudnnInventory.of(analysis).stream()
+    return analysis.cudnns().stream()
         .map(each -> versioned(need, each.version(), each.library().folder()))
         .toList();
   }

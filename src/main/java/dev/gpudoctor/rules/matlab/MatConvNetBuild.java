@@ -207,7 +207,7 @@ final class MatConvNetBuild {
   /** The copies that could be compiled against with this toolkit, the nearest first. */
   private List<Cudnn> cudnns(Toolkit toolkit) {
     List<Cudnn> found = new ArrayList<>();
-    for (CudnnInventory.Install install : CudnnInventory.of(analysis)) {
+    for (CudnnInventory.Install install : analysis.cudnns()) {
       CudnnHeader header = install.header();
       Version cuda = install.cuda();
       Version named = LibraryCatalog.suffix(install.library().path().name());

@@ -17,7 +17,7 @@ import java.util.List;
 final class StaleCudnnHeader implements Rule {
   @Override
   public List<Finding> check(Analysis analysis) {
-    List<CudnnInventory.Install> installs = CudnnInventory.of(analysis);
+    List<CudnnInventory.Install> installs = analysis.cudnns();
     List<Finding> findings = new ArrayList<>();
     for (CudnnInventory.Install install : installs) {
       CudnnHeader header = install.header();

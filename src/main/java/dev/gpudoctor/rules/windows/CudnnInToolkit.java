@@ -33,7 +33,7 @@ final class CudnnInToolkit implements Rule {
   public List<Finding> check(Analysis analysis) {
     WindowsFacts facts = analysis.snapshot().windows();
     List<Finding> findings = new ArrayList<>();
-    List<CudnnInventory.Install> all = CudnnInventory.of(analysis);
+    List<CudnnInventory.Install> all = analysis.cudnns();
     for (WindowsFacts.ToolkitFiles files :
         facts == null ? List.<WindowsFacts.ToolkitFiles>of() : facts.toolkits()) {
       Toolkit toolkit = analysis.toolkitAt(files.root());
@@ -132,7 +132,7 @@ final class CudnnInToolkit implements Rule {
     Set<TargetPath> path = WindowsSearch.path(analysis.snapshot()).keySet();
     boolean runs =
         !installs.isEmpty()
-            || CudnnInventory.of(analysis).stream()
+            || analysis.cudnns().stream()
                 .anyMatch(install -> path.contains(install.library().folder()));
     List<String> missing = new ArrayList<>();
     if (files.cudnnHeaders().stream().noneMatch("cudnn.h"::equalsIgnoreCase)) {

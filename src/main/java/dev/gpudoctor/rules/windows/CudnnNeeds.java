@@ -19,9 +19,7 @@ final class CudnnNeeds implements Rule {
   public List<Finding> check(Analysis analysis) {
     List<Finding> findings = new ArrayList<>();
     for (CudnnInventory.Install install :
-        analysis.snapshot().isDescribed()
-            ? CudnnInventory.of(analysis)
-            : List.<CudnnInventory.Install>of()) {
+        analysis.snapshot().isDescribed() ? analysis.cudnns() : List.<CudnnInventory.Install>of()) {
       for (String name : CudnnSet.windowsNeeds(analysis.matrix(), install.version())) {
         findings.add(
             Finding.of(
