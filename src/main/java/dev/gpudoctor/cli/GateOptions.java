@@ -37,7 +37,6 @@ final class GateOptions {
   @Option(names = "--no-config")
   private boolean noConfig;
 
-  private boolean applied;
   private List<String> unknownIds = List.of();
 
   /**
@@ -45,7 +44,7 @@ final class GateOptions {
    * reporting.
    */
   Doctor.Result apply(Doctor.Result result) {
-    applied = true;
+
     if (noConfig && configFile != null) {
       throw new InputException(Text.of("input.exclusive", "--config", "--no-config"));
     }
@@ -77,9 +76,7 @@ final class GateOptions {
   }
 
   int exitCode(Diagnosis diagnosis) {
-    if (!applied && (!needs.isEmpty() || !waivers.isEmpty() || configFile != null)) {
-      throw new InputException(Text.of("input.no-gate"));
-    }
+
     boolean fails = failOn != Threshold.NEVER && diagnosis.reaches(leastFailing());
     return fails ? Main.FINDINGS : 0;
   }

@@ -10,7 +10,6 @@ import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
 import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Commands that install NVIDIA's libraries for the whole system. */
 public final class SystemPackages {
@@ -23,11 +22,6 @@ public final class SystemPackages {
     this.distro = new Distro(analysis.snapshot());
   }
 
-  /** The install command of the distribution's package manager; null where it is not known. */
-  public @Nullable Command install(List<String> packages) {
-    return distro.install(packages);
-  }
-
   Trial libraries(Trial trial, Version cuda, Specifier cudnn, Collection<Library> libraries) {
     Trial planned = trial;
     if (libraries.stream().anyMatch(library -> !library.key().equals(Library.CUDNN))) {
@@ -38,7 +32,6 @@ public final class SystemPackages {
         : planned;
   }
 
-  /** The package "cuda-X-Y" would also replace a working driver. */
   public Trial toolkit(Trial trial, Version cuda) {
     List<Command> commands = distro.toolkit(cuda);
     return trial.unchecked(
