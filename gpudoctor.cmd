@@ -27,8 +27,12 @@ for %%p in ("%gd_java%") do "%%~dppjar.exe" xf gpudoctor.jar com/sun/jna/win32-x
 popd
 
 :start
-"%gd_java%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED "-Djna.boot.library.path=%gd_native%" -cp "%gd_jar%" %gd_main% %*
-if not %errorlevel% == 75 exit /b %errorlevel%
+"%gd_java%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -XX:+SuppressFatalErrorMessage -Dgpudoctor.findingsCode=10 -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED "-Djna.boot.library.path=%gd_native%" -cp "%gd_jar%" %gd_main% %*
+rem A JVM that cannot start exits 1, so findings come as 10.
+if %errorlevel% == 0 exit /b 0
+if %errorlevel% == 10 exit /b 1
+if %errorlevel% == 2 exit /b 2
+if not %errorlevel% == 75 exit /b 3
 
 :build
 set gd_maven=

@@ -9,8 +9,12 @@ set JAVA_TOOL_OPTIONS=
 set _JAVA_OPTIONS=
 set JDK_JAVA_OPTIONS=
 
-"%gd_lib%\runtime\bin\java.exe" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED -Djna.nounpack=true "-Djna.boot.library.path=%gd_lib%" -cp "%gd_lib%\gpudoctor-@HASH@.jar" dev.gpudoctor.cli.Main %*
-exit /b %errorlevel%
+"%gd_lib%\runtime\bin\java.exe" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -XX:+SuppressFatalErrorMessage -Dgpudoctor.findingsCode=10 -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED -Djna.nounpack=true "-Djna.boot.library.path=%gd_lib%" -cp "%gd_lib%\gpudoctor-@HASH@.jar" dev.gpudoctor.cli.Main %*
+rem A JVM that cannot start exits 1, so findings come as 10.
+if %errorlevel% == 0 exit /b 0
+if %errorlevel% == 10 exit /b 1
+if %errorlevel% == 2 exit /b 2
+exit /b 3
 
 :incomplete
 echo gpudoctor: its Java runtime is missing: unpack the whole zip file, and keep the folder whole 1>&2

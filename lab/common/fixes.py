@@ -51,10 +51,18 @@ def apply(commands: list[str], box: Sandbox, packages: Path | None = None) -> pr
 
 
 def _installs_into(command: str, root: Path) -> bool:
-    match = re.fullmatch(
-        r"micromamba (?:install|remove) -y -p (\S+) ([\w .=-]|'[\w.=<>,*-]+')+", command
+    return "micromamba " in command and all(
+        _is_install(part, root) or is_confined(part, root) for part in command.split(" && ")
     )
-    return bool(match) and _is_inside(match[1], root)
+
+
+def _is_install(command: str, root: Path) -> bool:
+    match = re.fullmatch(
+        r"(?:env CONDA_PKGS_DIRS=([\w./-]+) )?micromamba (?:create|install|remove) -y -p ([\w./-]+)"
+        r" (?:[\w .=-]|'[\w.=<>,*-]+')+",
+        command,
+    )
+    return bool(match) and all(_is_inside(path, root) for path in match.groups() if path)
 
 
 def is_confined(command: str, root: Path) -> bool:

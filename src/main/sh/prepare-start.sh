@@ -6,11 +6,12 @@ java=$1 jar=$2 folder=$3
 draft=$folder.$$
 trap 'rm -rf "$draft"' EXIT
 mkdir -p "$draft" || exit
+cd "$draft" || exit
 tools=${java%/*}
 ln -s "$java" "$draft/java"
 
 native=com/sun/jna/linux-$(uname -m | tr _ -)/libjnidispatch.so
-(cd "$draft" && "$tools/jar" xf "$jar" "$native" && mv "$native" . && rm -r com)
+"$tools/jar" xf "$jar" "$native" && mv "$native" . && rm -r com
 
 list_classes() {
   "$java" "-XX:DumpLoadedClassList=$draft/run" -Xshare:off -XX:TieredStopAtLevel=1 "-Djna.boot.library.path=$draft" -cp "$jar" "$@"
@@ -31,4 +32,4 @@ awk '!seen[$0]++' "$draft/all" >"$draft/classes"
 "$java" -Xshare:dump -XX:+UseSerialGC -Xmx512m "-XX:SharedClassListFile=$draft/classes" \
   "-XX:SharedArchiveFile=$draft/classes.jsa" -cp "$jar"
 rm -f "$draft/commands" "$draft/run" "$draft/all" "$draft/classes"
-mv -T "$draft" "$folder"
+cd / && mv -T "$draft" "$folder"

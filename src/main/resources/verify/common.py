@@ -218,7 +218,7 @@ def main(framework):
         except Wrong as error:
             status, fields = "wrong", {"detail": str(error)}
         except Exception as error:
-            status, fields = "error", {"detail": first_line(error)}
+            status, fields = "raised", {"detail": first_line(error)}
         for path in sorted(loaded_files() - told):
             told.add(path)
             say("loaded", path=path)

@@ -19,6 +19,7 @@ class ArchitectureTest {
   private static final List<String> LAYERS =
       List.of(
           "model",
+          "shell",
           "matrix",
           "binary",
           "host",
@@ -70,7 +71,31 @@ class ArchitectureTest {
     noClasses()
         .should()
         .dependOnClassesThat()
-        .haveNameMatching("java\\.net\\.(.*Socket|URL|http\\.).*")
+        .haveNameMatching("java\\.net\\.(.*Socket|URL|http\\.).*(?<!Decoder)")
+        .check(SOURCE);
+  }
+
+  /** Results leave through {@code Document.render} alone, which redacts them. */
+  @Test
+  void noCommandWritesAResultItself() {
+    noClasses()
+        .that()
+        .haveNameNotMatching(".*\\.(Destination|Main|Arguments|HookDialogue|Session)")
+        .should()
+        .callMethod(dev.gpudoctor.cli.Session.class, "out")
+        .check(SOURCE);
+    noClasses()
+        .that()
+        .haveSimpleNameEndingWith("Command")
+        .should()
+        .callMethodWhere(
+            com.tngtech.archunit.base.DescribedPredicate.describe(
+                "writes a file",
+                call ->
+                    call.getName().matches("write.*|new(OutputStream|BufferedWriter)")
+                        && call.getTargetOwner()
+                            .getSimpleName()
+                            .matches("Files|AtomicFile|OutputFile|Destination")))
         .check(SOURCE);
   }
 }

@@ -126,7 +126,7 @@ class BrokenMachineIT {
         .contains("no answer within the 3 s");
     assertThat(report.json().at("/snapshot/driver/answers").toString())
         .contains("no answer within the 3 s");
-    assertThat(report.errors()).isEmpty();
+    report.hasOnlyError("driver-unresponsive");
     assertNoChildIsLeft();
   }
 
@@ -150,7 +150,7 @@ class BrokenMachineIT {
     driver("driver", "*(volatile int *) 0 = 1");
     Report report = check("--timeout 30");
     assertThat(report.json().toString()).contains("more than 1 MiB", "died inside the driver");
-    assertThat(report.errors()).isEmpty();
+    report.hasOnlyError("check-incomplete");
     assertThat(folder.resolve("work")).isEmptyDirectory();
     assertNoChildIsLeft();
   }

@@ -2,8 +2,8 @@ package dev.gpudoctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.testing.Gcc;
 import dev.gpudoctor.testing.Run;
+import dev.gpudoctor.testing.Terminal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,24 +52,6 @@ class LauncherIT {
     return prefix;
   }
 
-  /** A driver library that lists one GPU. */
-  private Path standInDriver() throws IOException {
-    Path driver = Files.createDirectory(folder.resolve("driver"));
-    Gcc.in(driver)
-        .library(
-            "libcuda.so.1",
-            """
-        #include <stdlib.h>
-        #include <string.h>
-        int cuInit(int flags) { const char *mask = getenv("CUDA_VISIBLE_DEVICES"); return mask && strcmp(mask, "0") ? 100 : 0; }
-        int cuDriverGetVersion(int *version) { *version = 12040; return 0; }
-        int cuDeviceGetCount(int *count) { *count = 1; return 0; }
-        int cuDeviceGetName(char *name, int size, int device) { strcpy(name, "Stand-in"); return 0; }
-        int cuDeviceGetAttribute(int *value, int which, int device) { *value = which == 75 ? 8 : which == 76 ? 6 : 0; return 0; }
-        """);
-    return driver;
-  }
-
   @Test
   void chinesePathWorksWithNoLocaleAndNothingIsWritten() throws IOException {
     Path prefix = venv("深度 学习");
@@ -93,7 +75,7 @@ class LauncherIT {
     Map<String, String> hidden =
         Map.of(
             "LD_LIBRARY_PATH",
-            standInDriver().toString(),
+            new Terminal(folder).withDriver("").variables.get("LD_LIBRARY_PATH"),
             "CUDA_VISIBLE_DEVICES",
             "4",
             "VIRTUAL_ENV",

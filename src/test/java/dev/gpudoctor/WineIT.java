@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.report.Shell;
+import dev.gpudoctor.shell.Shell;
 import dev.gpudoctor.testing.DllLayouts;
 import dev.gpudoctor.testing.FakeHost;
 import dev.gpudoctor.testing.Report;

@@ -4,6 +4,7 @@ import dev.gpudoctor.matrix.GpuCatalog;
 import dev.gpudoctor.model.DriverFacts;
 import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.GpuUsage;
+import dev.gpudoctor.model.WindowsFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -129,5 +130,17 @@ public final class Devices {
     }
     return gpu.completedBy(
         Gpu.named(gpu.name(), GpuCatalog.sharedCapability(catalog.byDriverName(gpu.name()))));
+  }
+
+  /** Whether no GPU is listed because nothing could be asked, and not because there is none. */
+  public boolean areUnseen() {
+    DriverFacts facts = analysis.snapshot().driver();
+    WindowsFacts windows = analysis.snapshot().windows();
+    boolean listed =
+        facts.pci().isPresent()
+            || analysis.driver().result() != null
+            || analysis.driver().smiFailure() != null
+            || (windows != null && windows.adapters() != null);
+    return all.isEmpty() && (analysis.driver().silence() != null || !listed);
   }
 }

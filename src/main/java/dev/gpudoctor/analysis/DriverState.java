@@ -142,4 +142,16 @@ public final class DriverState {
     // From CUDA 11 on, any driver of the major will do.
     return level == null || (cuda.major() >= 11 && level.major() == cuda.major());
   }
+
+  /**
+   * Why neither the driver nor nvidia-smi could be heard; null where one was, or neither is there.
+   */
+  public @Nullable String silence() {
+    boolean heard = result() != null || facts.smi().isPresent();
+    return heard
+        ? null
+        : facts.answers().unavailable() != null
+            ? facts.answers().unavailable()
+            : facts.smi().unavailable();
+  }
 }

@@ -1,21 +1,22 @@
 package dev.gpudoctor.apply;
 
 import dev.gpudoctor.host.AtomicFile;
-import dev.gpudoctor.model.Command;
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Text;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,41 +26,35 @@ import org.jspecify.annotations.Nullable;
  * marked blocks in a venv's own scripts. Deactivation restores the variables.
  */
 public final class ActivationHook {
-  private static final int FORMAT = 1;
+
   private static final Pattern DEACTIVATE =
       Pattern.compile(
           "(?m)^(deactivate ?\\(\\) ?\\{|function deactivate\\b[^\\r\\n]*|function global:deactivate\\b[^\\r\\n]*\\{)(?=\\r?$)");
-  private static final Map<Dialect, String> SUFFIXES =
-      Map.of(
-          Dialect.SH,
-          ".sh",
-          Dialect.FISH,
-          ".fish",
-          Dialect.POWERSHELL,
-          ".ps1",
-          Dialect.CMD,
-          ".bat");
+
   private static final List<String> CONDA_FOLDERS =
       List.of("etc", "etc/conda", "etc/conda/activate.d", "etc/conda/deactivate.d");
 
-  /**
-   * What a hook says of itself on its first line, so that a later run can add to it or take it out.
-   *
-   * @param folders those that it had to make
-   */
-  record Stored(int format, List<Edit> edits, List<String> folders) {}
+  /** One shell's scripts. Without a second file, deactivation is a function in the first. */
+  private record Scripts(Dialect dialect, MarkedFile activate, @Nullable MarkedFile deactivate) {
+    @Nullable Hook stored() {
+      return activate.blocks().stream()
+          .filter(block -> !block.heading().equals(MarkedFile.PLAIN))
+          .findFirst()
+          .map(block -> Hook.read(activate.path(), block.heading()))
+          .orElse(null);
+    }
+  }
 
   private final Path prefix;
   private final boolean conda;
   private final boolean windows;
-  private final BiFunction<Dialect, Command, String> shell;
+  private final Machine machine;
 
-  /** The shell writes a command in a dialect, quoted. */
-  public ActivationHook(PythonEnvironment environment, BiFunction<Dialect, Command, String> shell) {
-    this.prefix = Path.of(environment.prefix().toString());
+  public ActivationHook(PythonEnvironment environment, Machine machine) {
+    this.prefix = NativeNames.path(environment.prefix().toString());
     this.conda = environment.kind() == PythonEnvironment.Kind.CONDA;
     this.windows = environment.prefix().isWindows();
-    this.shell = shell;
+    this.machine = machine;
     if (activationFiles().isEmpty()) {
       throw new InputException(Text.of("apply.no-environment", environment.prefix()));
     }
@@ -72,7 +67,7 @@ public final class ActivationHook {
         windows
             ? List.of(Dialect.POWERSHELL, Dialect.CMD)
             : List.of(Dialect.SH, Dialect.FISH, Dialect.POWERSHELL)) {
-      String name = dialect == Dialect.SH ? "activate" : "activate" + SUFFIXES.get(dialect);
+      String name = dialect == Dialect.SH ? "activate" : "activate" + dialect.suffix;
       Path scripts = prefix.resolve(windows ? "Scripts" : "bin");
       Stream<Path> candidates =
           conda
@@ -87,141 +82,134 @@ public final class ActivationHook {
 
   private Path condaFile(String folder, Dialect dialect) {
     // Hooks run in the order of their names, and ours must have the last word.
-    return prefix.resolve("etc/conda/" + folder + "/zz-gpudoctor" + SUFFIXES.get(dialect));
+    return prefix.resolve("etc/conda/" + folder + "/zz-gpudoctor" + dialect.suffix);
   }
 
   /** The hook's lines in the usual shell, once these edits are added. */
   public List<String> preview(List<Edit> edits) throws IOException {
     Dialect usual = activationFiles().keySet().iterator().next();
-    return script(usual, merged(edits).edits()).activation();
+    return new HookScript(usual, merged(edits), machine).activation();
   }
 
   public boolean holds(List<Edit> edits) throws IOException {
     return changes(merged(edits)).isEmpty();
   }
 
-  /** Adds the edits to those that the hook has. Each file is replaced atomically. */
+  /** Adds the edits to those that the hook has, in all of its files or in none. */
   public void apply(List<Edit> edits) throws IOException {
-    Stored stored = merged(edits);
-    Map<Path, byte[]> changes = changes(stored);
-    for (String folder : stored.folders()) {
-      Files.createDirectories(prefix.resolve(folder));
+    Map<Path, Optional<byte[]>> changes = changes(merged(edits));
+    List<String> folders = missingFolders();
+    List<Path> fresh = changes.keySet().stream().filter(file -> !Files.exists(file)).toList();
+    try {
+      for (String folder : folders) {
+        AtomicFile.adopt(Files.createDirectory(prefix.resolve(folder)));
+      }
+      AtomicFile.writeAll(changes);
+    } catch (IOException e) {
+      deleteIfEmpty(folders);
+      throw e;
     }
-    write(changes);
+    for (Path file : fresh) {
+      AtomicFile.adopt(file);
+    }
   }
 
   /** Takes the hook out, and returns the files that held it. */
   public Set<Path> undo() throws IOException {
-    Stored stored = stored();
-    Map<Path, byte[]> changes = changes(new Stored(FORMAT, List.of(), List.of()));
-    write(changes);
-    for (int i = CONDA_FOLDERS.size() - 1; stored != null && i >= 0; i--) {
-      // File.delete leaves a folder that something else has filled since.
-      if (stored.folders().contains(CONDA_FOLDERS.get(i))) {
-        prefix.resolve(CONDA_FOLDERS.get(i)).toFile().delete();
-      }
-    }
+    Hook stored = stored(read());
+    Map<Path, Optional<byte[]>> changes = changes(Hook.NONE);
+    AtomicFile.writeAll(changes);
+    deleteIfEmpty(stored.folders());
     return changes.keySet();
   }
 
-  private static void write(Map<Path, byte[]> changes) throws IOException {
-    for (Map.Entry<Path, byte[]> change : changes.entrySet()) {
-      if (change.getValue().length == 0) {
-        Files.delete(change.getKey());
-      } else {
-        AtomicFile.write(change.getKey(), change.getValue());
-      }
-    }
+  private List<String> missingFolders() {
+    return CONDA_FOLDERS.stream()
+        .filter(folder -> conda && !Files.exists(prefix.resolve(folder)))
+        .toList();
   }
 
-  private Stored merged(List<Edit> edits) throws IOException {
-    Stored old = stored();
-    List<Edit> all =
-        Stream.concat(old == null ? Stream.empty() : old.edits().stream(), edits.stream())
-            .distinct()
-            .toList();
-    List<String> folders =
-        old != null
-            ? old.folders()
-            : CONDA_FOLDERS.stream()
-                .filter(folder -> conda && !Files.exists(prefix.resolve(folder)))
-                .toList();
-    return new Stored(FORMAT, all, folders);
-  }
-
-  private @Nullable Stored stored() throws IOException {
-    for (Map.Entry<Dialect, Path> file : activationFiles().entrySet()) {
-      for (String heading : new MarkedFile(file.getValue(), file.getKey()).headings()) {
-        if (!heading.equals("-")) {
-          return decode(file.getValue(), heading);
+  private void deleteIfEmpty(List<String> folders) throws IOException {
+    for (int i = CONDA_FOLDERS.size() - 1; i >= 0; i--) {
+      Path folder = prefix.resolve(CONDA_FOLDERS.get(i));
+      try {
+        if (folders.contains(CONDA_FOLDERS.get(i))) {
+          Files.deleteIfExists(folder);
         }
+      } catch (DirectoryNotEmptyException filledSince) {
+        // It is no longer ours alone.
       }
     }
-    return null;
   }
 
-  private static Stored decode(Path file, String heading) {
-    try {
-      Stored stored = Json.MAPPER.readValue(Base64.getUrlDecoder().decode(heading), Stored.class);
-      if (stored.format() == FORMAT) {
-        return stored;
-      }
-    } catch (IOException | IllegalArgumentException e) {
-      throw new InputException(Text.of("apply.foreign-hook", file));
-    }
-    throw new InputException(Text.of("apply.foreign-hook", file));
+  private Hook merged(List<Edit> edits) throws IOException {
+    return stored(read()).with(edits, missingFolders());
   }
 
-  /** The new content of each file that differs; empty for one that is to go. */
-  private Map<Path, byte[]> changes(Stored stored) throws IOException {
-    String heading =
-        Base64.getUrlEncoder()
-            .withoutPadding()
-            .encodeToString(Json.MAPPER.writeValueAsBytes(stored));
-    Map<Path, MarkedFile> files = new LinkedHashMap<>();
+  private static Hook stored(List<Scripts> all) {
+    return all.stream().map(Scripts::stored).filter(Objects::nonNull).findFirst().orElse(Hook.NONE);
+  }
+
+  /** Every script without our blocks, once each block is known to hold our lines alone. */
+  private List<Scripts> read() throws IOException {
+    List<Scripts> all = new ArrayList<>();
     for (Map.Entry<Dialect, Path> entry : activationFiles().entrySet()) {
       Dialect dialect = entry.getKey();
-      HookScript script = script(dialect, stored.edits());
-      MarkedFile activate = new MarkedFile(entry.getValue(), dialect);
       Path separate =
           conda
               ? condaFile("deactivate.d", dialect)
               : dialect == Dialect.CMD ? entry.getValue().resolveSibling("deactivate.bat") : null;
-      MarkedFile deactivate = separate == null ? null : new MarkedFile(separate, dialect);
-      if (separate != null && deactivate != null) {
-        files.put(separate, deactivate);
-      }
-      files.put(entry.getValue(), activate);
-      if (stored.edits().isEmpty()) {
-        continue;
-      }
-      List<String> lines =
-          new ArrayList<>(
-              List.of(
-                  dialect.comment
-                      + " Written by gpudoctor fix --apply; gpudoctor fix --undo takes it out."));
-      lines.addAll(script.activation());
-      if (deactivate != null) {
-        deactivate.append("-", script.deactivation());
-      } else if (!script.deactivation().isEmpty()) {
-        activate.insertAfter(DEACTIVATE, List.of(dialect.restoreCall));
-        lines.add(dialect.functionStart);
-        lines.addAll(script.deactivation());
-        lines.add(dialect.functionEnd);
-      }
-      activate.append(heading, lines);
+      all.add(
+          new Scripts(
+              dialect,
+              new MarkedFile(entry.getValue(), dialect),
+              separate == null ? null : new MarkedFile(separate, dialect)));
     }
-    Map<Path, byte[]> changes = new LinkedHashMap<>();
-    files.forEach(
-        (path, file) -> {
-          if (file.isChanged()) {
-            changes.put(path, file.content());
-          }
-        });
+    for (Scripts scripts : all) {
+      HookScript written =
+          new HookScript(
+              scripts.dialect(),
+              Objects.requireNonNullElse(scripts.stored(), stored(all)),
+              machine);
+      MarkedFile deactivate = scripts.deactivate();
+      for (MarkedFile.Block block : scripts.activate().blocks()) {
+        scripts
+            .activate()
+            .requireOurs(
+                block,
+                block.heading().equals(MarkedFile.PLAIN)
+                    ? List.of(scripts.dialect().restoreCall)
+                    : written.block(deactivate == null));
+      }
+      if (deactivate != null) {
+        deactivate.blocks().forEach(block -> deactivate.requireOurs(block, written.deactivation()));
+      }
+    }
+    return all;
+  }
+
+  /** The new content of each file that differs; empty for one that is to go. */
+  private Map<Path, Optional<byte[]>> changes(Hook hook) throws IOException {
+    Map<Path, Optional<byte[]>> changes = new LinkedHashMap<>();
+    for (Scripts scripts : read()) {
+      if (!hook.edits().isEmpty()) {
+        add(hook, scripts);
+      }
+      Stream.concat(Stream.ofNullable(scripts.deactivate()), Stream.of(scripts.activate()))
+          .filter(MarkedFile::isChanged)
+          .forEach(file -> changes.put(file.path(), file.content()));
+    }
     return changes;
   }
 
-  private HookScript script(Dialect dialect, List<Edit> edits) {
-    return new HookScript(dialect, edits, command -> shell.apply(dialect, command));
+  private void add(Hook hook, Scripts scripts) throws IOException {
+    HookScript script = new HookScript(scripts.dialect(), hook, machine);
+    MarkedFile deactivate = scripts.deactivate();
+    if (deactivate != null) {
+      deactivate.append(MarkedFile.PLAIN, script.deactivation());
+    } else if (!script.deactivation().isEmpty()) {
+      scripts.activate().insertAfter(DEACTIVATE, List.of(scripts.dialect().restoreCall));
+    }
+    scripts.activate().append(hook.heading(), script.block(deactivate == null));
   }
 }

@@ -1,17 +1,26 @@
 package dev.gpudoctor.apply;
 
 import dev.gpudoctor.model.Action;
+import dev.gpudoctor.model.Fix;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One change of a variable, as a hook keeps it. It is relative, so that it holds whatever else the
- * variable has at the time. Hooks store these, so the components never change.
+ * variable has at the time. Hooks store these, so no component is renamed.
  *
  * @param value the folder, the entry or the new value; null to unset
+ * @param faulty the only values that a SET replaces, with {@link #UNSET} for none; empty for all
  */
-public record Edit(Kind kind, String variable, @Nullable String value) {
+public record Edit(Kind kind, String variable, @Nullable String value, List<String> faulty) {
+  static final String UNSET = "_unset_";
+
   /** What is done to the variable. */
   public enum Kind {
     PREPEND,
@@ -26,16 +35,31 @@ public record Edit(Kind kind, String variable, @Nullable String value) {
     }
   }
 
-  /** Null for an action that is no change of a variable. */
-  public static @Nullable Edit of(@Nullable Action action) {
-    if (action instanceof Action.PrependPath prepend) {
-      return new Edit(Kind.PREPEND, prepend.variable(), prepend.folder().toString());
+  /** The changes of variables among these steps, on a machine that has these variables. */
+  public static List<Edit> of(List<Fix.Step> steps, Map<String, String> variables) {
+    Map<String, String> values = new HashMap<>(variables);
+    List<Edit> edits = new ArrayList<>();
+    for (Fix.Step step : steps) {
+      if (step.action() instanceof Action.PrependPath prepend) {
+        edits.add(
+            new Edit(Kind.PREPEND, prepend.variable(), prepend.folder().toString(), List.of()));
+      } else if (step.action() instanceof Action.RemovePath remove) {
+        edits.add(new Edit(Kind.REMOVE, remove.variable(), remove.entry(), List.of()));
+      } else if (step.action() instanceof Action.SetVariable set && !isPath(set.variable())) {
+        edits.add(
+            new Edit(
+                Kind.SET,
+                set.variable(),
+                set.value(),
+                List.of(values.getOrDefault(set.variable(), UNSET))));
+        values.put(set.variable(), Objects.requireNonNullElse(set.value(), UNSET));
+      }
     }
-    if (action instanceof Action.RemovePath remove) {
-      return new Edit(Kind.REMOVE, remove.variable(), remove.entry());
-    }
-    return action instanceof Action.SetVariable set
-        ? new Edit(Kind.SET, set.variable(), set.value())
-        : null;
+    return edits;
+  }
+
+  /** PATH is the environment manager's: a saved copy would put the environment back on it. */
+  static boolean isPath(String variable) {
+    return variable.equalsIgnoreCase("PATH");
   }
 }

@@ -1,61 +1,86 @@
 package dev.gpudoctor.apply;
 
 import dev.gpudoctor.model.Command;
+import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.shell.Spelling;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
-/**
- * The lines of a hook in one shell.
- *
- * @param shell writes a command in that shell, quoted
- */
-record HookScript(Dialect dialect, List<Edit> edits, Function<Command, String> shell) {
+/** The lines of a hook in one shell. */
+record HookScript(Dialect dialect, Hook hook, Machine machine) {
   List<String> activation() {
     List<String> lines = new ArrayList<>();
-    savedVariables().forEach(variable -> lines.add(dialect.save(variable)));
-    for (Edit edit : edits) {
+    saved()
+        .forEach(
+            variable ->
+                lines.addAll(
+                    hook.format() == 1
+                        ? List.of(FormatOne.save(dialect, variable))
+                        : dialect.save(variable, "OLD")));
+    for (Edit edit : hook.edits()) {
       String value = edit.value();
       if (edit.kind() == Edit.Kind.SET || value == null) {
-        lines.add(shell.apply(new Command.Assign(edit.variable(), value)));
+        String line = line(new Command.Assign(edit.variable(), value));
+        lines.addAll(edit.faulty().isEmpty() ? List.of(line) : List.of());
+        edit.faulty()
+            .forEach(faulty -> lines.addAll(dialect.guarded(edit.variable(), faulty, line)));
       } else if (edit.kind() == Edit.Kind.PREPEND) {
-        lines.add(shell.apply(new Command.Prepend(edit.variable(), TargetPath.of(value))));
+        lines.add(line(new Command.Prepend(edit.variable(), TargetPath.of(value))));
       } else {
-        lines.addAll(removal(edit.variable(), value));
+        lines.addAll(dialect.shell.removal(edit.variable(), value));
       }
+    }
+    if (hook.format() > 1) {
+      saved().forEach(variable -> lines.addAll(dialect.save(variable, "NEW")));
     }
     return lines;
   }
 
   List<String> deactivation() {
     List<String> lines = new ArrayList<>();
-    savedVariables().forEach(variable -> lines.add(dialect.restore(variable)));
-    for (Edit edit : edits) {
-      if (isPath(edit) && edit.kind() == Edit.Kind.PREPEND && edit.value() != null) {
-        lines.addAll(removal(edit.variable(), edit.value()));
+    saved()
+        .forEach(
+            variable ->
+                lines.addAll(
+                    hook.format() == 1
+                        ? List.of(FormatOne.restore(dialect, variable))
+                        : dialect.restore(variable)));
+    for (Edit edit : hook.edits()) {
+      if (Edit.isPath(edit.variable())
+          && edit.kind() == Edit.Kind.PREPEND
+          && edit.value() != null) {
+        lines.addAll(dialect.shell.removal(edit.variable(), edit.value()));
       }
     }
     return lines;
   }
 
-  /**
-   * PATH is the environment manager's to restore: a saved copy would put the environment back on
-   * it.
-   */
-  private List<String> savedVariables() {
-    return edits.stream().filter(edit -> !isPath(edit)).map(Edit::variable).distinct().toList();
+  /** The block that runs on activation. It may have to hold the way back too. */
+  List<String> block(boolean withRestore) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                dialect.comment
+                    + " Written by gpudoctor fix --apply; gpudoctor fix --undo takes it out."));
+    lines.addAll(activation());
+    if (withRestore && !deactivation().isEmpty()) {
+      lines.add(dialect.functionStart);
+      lines.addAll(deactivation());
+      lines.add(dialect.functionEnd);
+    }
+    return lines;
   }
 
-  private static boolean isPath(Edit edit) {
-    return edit.variable().equalsIgnoreCase("PATH");
-  }
-
-  private List<String> removal(String variable, String entry) {
-    return Stream.concat(
-            Stream.of(shell.apply(new Command.Assign(Dialect.ENTRY, entry))),
-            dialect.removal(variable).lines())
+  private List<String> saved() {
+    return hook.edits().stream()
+        .map(Edit::variable)
+        .filter(name -> !Edit.isPath(name))
+        .distinct()
         .toList();
+  }
+
+  private String line(Command command) {
+    return dialect.shell.line(command, machine, Spelling.AS_IT_IS);
   }
 }

@@ -1,12 +1,17 @@
 package dev.gpudoctor.apply;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.RawText;
+import dev.gpudoctor.model.Text;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,26 +22,68 @@ import java.util.regex.Pattern;
 final class MarkedFile {
   private static final String BEGIN = " >>> gpudoctor ";
   private static final String END = " <<< gpudoctor";
-  private static final Pattern BLOCK =
-      Pattern.compile("\\r?\\n(?:#|rem)" + BEGIN + ".*?\\n(?:#|rem)" + END, Pattern.DOTALL);
-  private static final Pattern HEADING = Pattern.compile("(?:#|rem)" + BEGIN + "(\\S+)");
+  private static final Pattern MARKER =
+      Pattern.compile(
+          "(?m)(?:\\r?\\n|^)[ \\t]*(?:#|rem)(?:" + BEGIN + "(\\S+)|" + END + ")[ \\t]*(?=\\r?$)",
+          Pattern.UNIX_LINES);
 
+  /** The heading of a block that stores nothing. */
+  static final String PLAIN = "-";
+
+  /** A block as it was found, with the number of its first line. */
+  record Block(String heading, int line, List<String> lines) {}
+
+  private final Path file;
   private final String before;
   private final Dialect dialect;
   private final String newline;
-  private String text;
+  private final List<Block> blocks = new ArrayList<>();
+  private String text = "";
 
   /** Starts from the file without our blocks. A missing file is an empty one. */
   MarkedFile(Path file, Dialect dialect) throws IOException {
+    this.file = file;
     this.before = Files.exists(file) ? Files.readString(file, StandardCharsets.ISO_8859_1) : "";
     this.dialect = dialect;
     this.newline = before.contains("\r\n") || dialect == Dialect.CMD ? "\r\n" : "\n";
-    this.text = BLOCK.matcher(before).replaceAll("");
+    List<MatchResult> markers = MARKER.matcher(before).results().toList();
+    int kept = 0;
+    for (int i = 0; i < markers.size(); i += 2) {
+      MatchResult begin = markers.get(i);
+      int line = (int) before.substring(0, begin.end()).lines().count();
+      if (begin.group(1) == null
+          || i + 1 == markers.size()
+          || markers.get(i + 1).group(1) != null) {
+        throw new InputException(Text.of("apply.lost-marker", file, line));
+      }
+      String body = before.substring(begin.end(), markers.get(i + 1).start());
+      blocks.add(new Block(begin.group(1), line, body.lines().skip(1).toList()));
+      text += before.substring(kept, begin.start());
+      kept = markers.get(i + 1).end();
+    }
+    text += before.substring(kept);
   }
 
-  /** The words on the first line of each block that the file had. */
-  List<String> headings() {
-    return HEADING.matcher(before).results().map(found -> found.group(1)).toList();
+  Path path() {
+    return file;
+  }
+
+  List<Block> blocks() {
+    return blocks;
+  }
+
+  /** Refuses a block that holds anything but these lines: the rest would be the user's. */
+  void requireOurs(Block block, List<String> written) {
+    List<String> expected = written.stream().map(line -> latin1(line).strip()).toList();
+    int differs =
+        Arrays.mismatch(block.lines().stream().map(String::strip).toArray(), expected.toArray());
+    if (differs >= 0) {
+      throw new InputException(Text.of("apply.edited", file, block.line() + 1 + differs));
+    }
+  }
+
+  private static String latin1(String text) {
+    return new String(RawText.bytes(text), StandardCharsets.ISO_8859_1);
   }
 
   /**
@@ -45,7 +92,7 @@ final class MarkedFile {
   void insertAfter(Pattern line, List<String> lines) {
     Matcher m = line.matcher(text);
     if (m.find()) {
-      insert(m.end(), "-", lines);
+      insert(m.end(), PLAIN, lines);
     }
   }
 
@@ -71,17 +118,17 @@ final class MarkedFile {
             + newline
             + dialect.comment
             + END;
-    text =
-        text.substring(0, at)
-            + new String(block.getBytes(UTF_8), StandardCharsets.ISO_8859_1)
-            + text.substring(at);
+    text = text.substring(0, at) + latin1(block) + text.substring(at);
   }
 
   boolean isChanged() {
     return !text.equals(before);
   }
 
-  byte[] content() {
-    return text.getBytes(StandardCharsets.ISO_8859_1);
+  /** Empty for a file that held nothing but our blocks. */
+  Optional<byte[]> content() {
+    return text.isBlank()
+        ? Optional.empty()
+        : Optional.of(text.getBytes(StandardCharsets.ISO_8859_1));
   }
 }

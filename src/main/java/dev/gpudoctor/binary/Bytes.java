@@ -1,9 +1,9 @@
 package dev.gpudoctor.binary;
 
 import static dev.gpudoctor.binary.MalformedBinaryException.corrupt;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.binary.MalformedBinaryException.Kind;
+import dev.gpudoctor.model.RawText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -95,14 +95,14 @@ final class Bytes {
     int start = (int) (offset % PAGE);
     for (int end = start; end < page.length; end++) {
       if (page[end] == 0) {
-        return new String(page, start, end - start, UTF_8);
+        return RawText.of(page, start, end - start);
       }
     }
     int length = page.length - start;
     while (u8(offset + length) != 0) {
       length = capped(length + 1L, MAX_STRING, "string length");
     }
-    return new String(range(offset, length), UTF_8);
+    return RawText.of(range(offset, length));
   }
 
   /** Whether these ASCII characters lie at the offset; false where the file ends first. */

@@ -1,8 +1,10 @@
 package dev.gpudoctor.cli;
 
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.report.Messages;
 import dev.gpudoctor.report.Product;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -75,6 +77,7 @@ final class Arguments {
     }
     return line.setResourceBundle(new HelpBundle(words, names))
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Path.class, NativeNames::path)
         .setExpandAtFiles(false)
         .setOut(session.out())
         .setErr(session.err());

@@ -1,6 +1,7 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.Doctor;
+import dev.gpudoctor.report.Document;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -25,8 +26,9 @@ final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Doctor.Result result =
-        gate.apply(Doctor.diagnose(machine.snapshotToReport(session, output), output.matrix()));
-    output.report(session, result, json -> {});
+        gate.apply(
+            session, Doctor.diagnose(machine.snapshotToReport(session, output), output.matrix()));
+    output.write(session, Document.of(result.analysis(), result.diagnosis()));
     return gate.exitCode(result.diagnosis());
   }
 }

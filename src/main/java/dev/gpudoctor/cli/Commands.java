@@ -30,13 +30,13 @@ final class Commands {
     };
   }
 
-  /** Output options are checked before the work starts, and are never dropped in silence. */
+  /** Output options are checked before the work starts. */
   static int perform(
       String name, Session session, OutputOptions output, GateOptions gate, IntSupplier work) {
     output.start(name, session, gate::leastFailing);
     int code = work.getAsInt();
     gate.finish(session);
-    output.finish();
+
     return code;
   }
 }

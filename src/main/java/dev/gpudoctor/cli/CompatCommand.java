@@ -5,6 +5,7 @@ import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.probe.described.Description;
+import dev.gpudoctor.report.Document;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -38,8 +39,8 @@ final class CompatCommand implements Callable<Integer> {
     if (!stack.files().isEmpty() && snapshot.environments().get(0).frameworks().isEmpty()) {
       session.err().println(output.messages().get("describe.no-framework", stack.files()));
     }
-    Doctor.Result result = gate.apply(Doctor.diagnose(snapshot, output.matrix()));
-    output.report(session, result, json -> {});
+    Doctor.Result result = gate.apply(session, Doctor.diagnose(snapshot, output.matrix()));
+    output.write(session, Document.of(result.analysis(), result.diagnosis()));
     return gate.exitCode(result.diagnosis());
   }
 }

@@ -7,7 +7,9 @@ import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.StoredReport;
+import dev.gpudoctor.report.Style;
 import dev.gpudoctor.report.diff.DiffReport;
 import dev.gpudoctor.report.diff.Fleet;
 import java.io.IOException;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -44,7 +47,8 @@ final class DiffCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Path> files = given.stream().flatMap(path -> reportsAt(path).stream()).toList();
+    List<Path> files =
+        given.stream().flatMap(path -> reportsAt(path).stream()).map(session::reading).toList();
     if (files.size() < 2) {
       throw new InputException(Text.of("diff.too-few"));
     }
@@ -68,10 +72,14 @@ final class DiffCommand implements Callable<Integer> {
       }
     }
     if (files.size() - unread >= 2) {
-      DiffReport report =
-          new DiffReport(fleet, this::judge, snapshot -> output.style(session, snapshot));
+      Function<Style, DiffReport> report =
+          unused -> new DiffReport(fleet, this::judge, snapshot -> output.style(session, snapshot));
       output.write(
-          session, output.format() == OutputOptions.Format.JSON ? report.json() : report.text());
+          session,
+          Document.of(
+              Identities.noMachine(session),
+              report.andThen(DiffReport::text),
+              report.andThen(DiffReport::json)));
     }
     return unread == 0 ? 0 : Main.BAD_INPUT;
   }

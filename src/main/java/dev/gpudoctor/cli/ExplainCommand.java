@@ -8,13 +8,12 @@ import dev.gpudoctor.explain.FindingPages;
 import dev.gpudoctor.explain.Log;
 import dev.gpudoctor.explain.LogReader;
 import dev.gpudoctor.host.AtomicFile;
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.ExplainReport;
 import dev.gpudoctor.report.FindingPageReport;
 import dev.gpudoctor.report.ReportView;
@@ -24,10 +23,8 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -57,13 +54,13 @@ final class ExplainCommand implements Callable<Integer> {
       throw new InputException(Text.of("input.exclusive", "--log-only", "--from"));
     }
     if (FindingPages.IDS.contains(source)) {
-      output.finish();
       FindingPageReport page = new FindingPageReport(output.messages());
       output.write(
           session,
-          output.format() == OutputOptions.Format.JSON
-              ? page.json(source, output.matrix().index().version())
-              : page.text(source));
+          Document.of(
+              Identities.noMachine(session),
+              style -> page.text(source),
+              style -> page.json(source)));
     } else {
       explain(read());
     }
@@ -76,47 +73,31 @@ final class ExplainCommand implements Callable<Integer> {
     Doctor.Result examined =
         logOnly
             ? new Doctor.Result(
-                new Analysis(noMachine(), matrix), new Diagnosis(List.of(), List.of(), List.of()))
+                new Analysis(Identities.noMachine(session), matrix),
+                new Diagnosis(List.of(), List.of(), List.of()))
             : Doctor.diagnose(machine.snapshot(session, output::matrix, true), matrix);
     Analysis analysis = examined.analysis();
     Explanation explanation =
         logOnly ? Explainer.alone(log, matrix) : Explainer.on(log, analysis, examined.diagnosis());
     Diagnosis diagnosis = examined.diagnosis().withFindings(explanation.findings());
-    output.report(
+    output.write(
         session,
-        new Doctor.Result(analysis, diagnosis),
-        ExplainReport.fields(explanation),
-        style ->
-            ExplainReport.text(
-                explanation, ReportView.of(analysis, diagnosis, style), style, !logOnly));
-  }
-
-  /** Facts that say nothing, but for the home folder that redaction takes out of quoted lines. */
-  private Snapshot noMachine() {
-    String reason = "--log-only";
-    String profile = session.variables().get("USERPROFILE");
-    String home = profile != null ? profile : session.variables().get("HOME");
-    Map<String, Object> unknown = Map.of("unavailable", reason);
-    Map<String, Object> system = new HashMap<>();
-    system.put("os", profile != null ? Os.WINDOWS : Os.LINUX);
-    system.put("architecture", "unknown");
-    system.put("home", home == null || home.isEmpty() ? null : home);
-    return Json.MAPPER.convertValue(
-        Map.of(
-            "machine", system,
-            "driver",
-                Map.of("smi", unknown, "kernelModule", unknown, "pci", unknown, "answers", unknown),
-            "libraries", Map.of("cache", unknown)),
-        Snapshot.class);
+        Document.of(analysis, diagnosis)
+            .withFields(style -> ExplainReport.fields(explanation))
+            .withText(
+                style ->
+                    ExplainReport.text(
+                        explanation, ReportView.of(analysis, diagnosis, style), style, !logOnly)));
   }
 
   private Log read() {
     try {
       if (source.equals("-")) {
+        session.reading(Session.STANDARD_INPUT);
         return LogReader.read(
             session.in(), output.messages().get("explain.standard-input"), output.matrix());
       }
-      try (InputStream in = Files.newInputStream(Path.of(source))) {
+      try (InputStream in = Files.newInputStream(session.reading(NativeNames.path(source)))) {
         return LogReader.read(in, source, output.matrix());
       }
     } catch (NoSuchFileException | InvalidPathException e) {

@@ -6,10 +6,14 @@ import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Document;
+import dev.gpudoctor.report.Format;
 import dev.gpudoctor.report.PlanReport;
-import dev.gpudoctor.report.Shell;
+import dev.gpudoctor.report.Style;
+import dev.gpudoctor.shell.Shell;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -85,25 +89,30 @@ final class FixCommand implements Callable<Integer> {
 
     String file = String.valueOf(output.file());
     Shell chosen = shell != null ? shell : BY_SUFFIX.get(file.substring(file.lastIndexOf('.') + 1));
-    PlanReport report =
-        new PlanReport(output.style(session, snapshot).forShell(chosen), snapshot.machine());
-    if (output.format() != OutputOptions.Format.TEXT) {
-      output.report(session, result, report.json(null, plan.steps()));
-    } else if (shell != null) {
-      output.write(session, report.commands(plan.variableSteps()));
-      if (plan.steps().size() > plan.variableSteps().size()) {
-        session.err().println(output.messages().get("plan.other-steps"));
-      }
-    } else {
-      boolean canLast =
-          snapshot.environments().stream()
-              .anyMatch(
-                  environment ->
-                      environment.kind() != PythonEnvironment.Kind.SYSTEM
-                          && environment.kind() != PythonEnvironment.Kind.PYENV);
-      output.write(
-          session,
-          output.file() != null ? report.script(plan.steps()) : report.repair(plan, canLast));
+    Function<Style, PlanReport> report =
+        style -> new PlanReport(style.forShell(chosen), snapshot.machine());
+    boolean script = shell != null || (output.file() != null && !output.isForReading());
+    boolean canLast =
+        snapshot.environments().stream()
+            .anyMatch(
+                environment ->
+                    environment.kind() != PythonEnvironment.Kind.SYSTEM
+                        && environment.kind() != PythonEnvironment.Kind.PYENV);
+    output.write(
+        session,
+        Document.of(result.analysis(), result.diagnosis())
+            .withFields(report.andThen(each -> each.json(null, plan.steps())))
+            .withText(
+                report.andThen(
+                    each ->
+                        shell != null
+                            ? each.commands(plan.variableSteps())
+                            : script ? each.script(plan.steps()) : each.repair(plan, canLast)))
+            .asScript(script));
+    if (shell != null
+        && output.format() == Format.TEXT
+        && plan.steps().size() > plan.variableSteps().size()) {
+      session.err().println(output.messages().get("plan.other-steps"));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.gpudoctor.cli;
 
 import dev.gpudoctor.Doctor;
 import dev.gpudoctor.explain.FindingPages;
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Severity;
@@ -43,7 +44,7 @@ final class GateOptions {
    * The result under {@code --require}, {@code --ignore} and the project's file. Call it before
    * reporting.
    */
-  Doctor.Result apply(Doctor.Result result) {
+  Doctor.Result apply(Session session, Doctor.Result result) {
 
     if (noConfig && configFile != null) {
       throw new InputException(Text.of("input.exclusive", "--config", "--no-config"));
@@ -51,13 +52,13 @@ final class GateOptions {
     ConfigFile config =
         configFile != null
             ? ConfigFile.read(configFile)
-            : noConfig ? null : ConfigFile.find(Path.of("").toAbsolutePath());
+            : noConfig ? null : ConfigFile.find(NativeNames.path(NativeNames.workingDirectory()));
     if (config == null && needs.isEmpty() && waivers.isEmpty()) {
       return result;
     }
     Gate gate = new Gate(result.analysis());
     if (config != null) {
-      gate.add(config.file().toString(), config.require(), config.ignore());
+      gate.add(NativeNames.name(session.reading(config.file())), config.require(), config.ignore());
       failOn = failOn == null ? config.failOn() : failOn;
     }
     gate.add(null, needs, waivers);

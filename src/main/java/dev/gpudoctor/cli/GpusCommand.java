@@ -2,13 +2,16 @@ package dev.gpudoctor.cli;
 
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.fix.GpuChoice;
+import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.GpusReport;
-import dev.gpudoctor.report.Shell;
 import dev.gpudoctor.report.Style;
+import dev.gpudoctor.shell.Shell;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -38,17 +41,18 @@ final class GpusCommand implements Callable<Integer> {
     }
     Analysis analysis =
         new Analysis(machine.snapshotOfDevices(session, output::matrix), output.matrix());
-    Style style = output.style(session, analysis.snapshot()).forShell(shell);
-    List<String> lines =
-        count == null
-            ? List.of()
-            : style.lines(GpuChoice.freest(analysis, count), analysis.snapshot().machine());
-    GpusReport report = new GpusReport(analysis, style);
+    List<Command> choice = count == null ? List.of() : GpuChoice.freest(analysis, count);
+    Function<Style, List<String>> lines =
+        style -> style.forShell(shell).lines(choice, analysis.snapshot().machine());
     output.write(
         session,
-        output.format() == OutputOptions.Format.JSON
-            ? report.json(lines)
-            : count == null ? report.text() : String.join("\n", lines) + "\n");
+        Document.of(
+            analysis.snapshot(),
+            style ->
+                count == null
+                    ? new GpusReport(analysis, style).text()
+                    : String.join("\n", lines.apply(style)) + "\n",
+            style -> new GpusReport(analysis, style).json(lines.apply(style))));
     return 0;
   }
 }

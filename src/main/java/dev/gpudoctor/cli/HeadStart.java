@@ -1,5 +1,6 @@
 package dev.gpudoctor.cli;
 
+import com.fasterxml.jackson.jr.ob.JSON;
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.LiveHost;

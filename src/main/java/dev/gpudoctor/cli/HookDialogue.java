@@ -3,7 +3,6 @@ package dev.gpudoctor.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.apply.ActivationHook;
-import dev.gpudoctor.apply.Dialect;
 import dev.gpudoctor.apply.Edit;
 import dev.gpudoctor.fix.RepairPlan;
 import dev.gpudoctor.host.AtomicFile;
@@ -11,14 +10,12 @@ import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Messages;
-import dev.gpudoctor.report.Redactor;
-import dev.gpudoctor.report.Shell;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 
 /** Shows an activation hook, asks, and writes or removes it. */
@@ -26,25 +23,20 @@ final class HookDialogue {
   private final Session session;
   private final Messages words;
   private final ActivationHook hook;
+  private final Map<String, String> variables;
 
   HookDialogue(Session session, Messages words, Snapshot snapshot) {
     if (snapshot.environments().size() != 1) {
       throw new InputException(Text.of("apply.one-environment"));
     }
-    Redactor none = new Redactor(snapshot, List.of(), false);
     this.session = session;
     this.words = words;
-    this.hook =
-        new ActivationHook(
-            snapshot.environments().get(0),
-            (dialect, command) ->
-                (dialect == Dialect.SH ? Shell.BASH : Shell.valueOf(dialect.name()))
-                    .line(command, snapshot.machine(), none));
+    this.variables = snapshot.variables();
+    this.hook = new ActivationHook(snapshot.environments().get(0), snapshot.machine());
   }
 
   void apply(RepairPlan plan, boolean agreed) {
-    List<Edit> edits =
-        plan.steps().stream().map(step -> Edit.of(step.action())).filter(Objects::nonNull).toList();
+    List<Edit> edits = Edit.of(plan.steps(), variables);
     try {
       if (edits.isEmpty() || hook.holds(edits)) {
         session.out().println(words.get(edits.isEmpty() ? "apply.nothing" : "apply.already"));
@@ -92,8 +84,10 @@ final class HookDialogue {
   private InputException unwritable(IOException failure) {
     return new InputException(
         Text.of(
-            "input.unwritable",
-            hook.activationFiles().values().iterator().next(),
+            "apply.unwritable",
+            failure instanceof AtomicFile.Failure one
+                ? one.file()
+                : hook.activationFiles().values().iterator().next(),
             AtomicFile.reason(failure)));
   }
 }

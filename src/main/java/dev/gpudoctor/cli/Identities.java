@@ -2,6 +2,11 @@ package dev.gpudoctor.cli;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
+import dev.gpudoctor.model.DriverFacts;
+import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.LibraryFacts;
+import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.report.Redactor;
@@ -51,5 +56,45 @@ final class Identities {
         .map(variables::get)
         .filter(Objects::nonNull)
         .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** Facts that say nothing but the user's home folder, for a result that examines no machine. */
+  static Snapshot noMachine(Session session) {
+    String profile = session.variables().get("USERPROFILE");
+    String home = profile != null ? profile : session.variables().getOrDefault("HOME", "");
+    Machine machine =
+        new Machine(
+            profile != null ? Os.WINDOWS : Os.LINUX,
+            "unknown",
+            null,
+            List.of(),
+            null,
+            null,
+            null,
+            home.isEmpty() ? null : TargetPath.of(home),
+            null,
+            false,
+            false,
+            Map.of());
+    String reason = "--log-only";
+    DriverFacts driver =
+        new DriverFacts(
+            Fact.unavailable(reason),
+            Fact.unavailable(reason),
+            Fact.unavailable(reason),
+            Fact.unavailable(reason));
+    return new Snapshot(
+        machine,
+        Map.of(),
+        driver,
+        List.of(),
+        List.of(),
+        List.of(),
+        LibraryFacts.unavailable(reason),
+        null,
+        null,
+        null,
+        List.of(),
+        Map.of());
   }
 }

@@ -3,10 +3,14 @@ package dev.gpudoctor.cli;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.LibrariesReport;
+import dev.gpudoctor.report.Style;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -48,12 +52,20 @@ final class LibsCommand implements Callable<Integer> {
                             .messages()
                             .get("report.libs.unknown", Text.of("report.gap", probe, reason))));
     if (wanted != null && stacks.isEmpty()) {
-      throw new InputException(Text.of("input.not-installed", wanted));
+      throw new InputException(
+          Text.of(
+              analysis.snapshot().skipped().containsKey(Snapshot.PYTHON)
+                  ? "report.libs.unseen"
+                  : "input.not-installed",
+              wanted));
     }
-    LibrariesReport report =
-        new LibrariesReport(analysis, stacks, output.style(session, analysis.snapshot()));
+    Function<Style, LibrariesReport> report = style -> new LibrariesReport(analysis, stacks, style);
     output.write(
-        session, output.format() == OutputOptions.Format.JSON ? report.json() : report.text());
+        session,
+        Document.of(
+            analysis.snapshot(),
+            report.andThen(LibrariesReport::text),
+            report.andThen(LibrariesReport::json)));
     return 0;
   }
 }

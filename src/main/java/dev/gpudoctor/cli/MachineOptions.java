@@ -4,6 +4,7 @@ import dev.gpudoctor.Doctor;
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.MountedHost;
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.InputException;
@@ -107,7 +108,7 @@ final class MachineOptions {
               python != null ? "--python" : root != null ? "--root" : "--all-envs",
               "--from"));
     }
-    return StoredReport.read(report);
+    return StoredReport.read(session.reading(report));
   }
 
   /** The folder may be a dead mount. */
@@ -138,10 +139,10 @@ final class MachineOptions {
     if (root == null || python == null) {
       return python;
     }
-    Path outside = Path.of(python).toAbsolutePath().normalize();
+    Path outside = NativeNames.path(python).toAbsolutePath().normalize();
     Path top = root.toAbsolutePath().normalize();
     return outside.startsWith(top) && top.getParent() != null
-        ? "/" + top.relativize(outside)
+        ? "/" + NativeNames.name(top.relativize(outside))
         : python;
   }
 }

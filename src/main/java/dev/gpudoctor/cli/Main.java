@@ -2,6 +2,7 @@ package dev.gpudoctor.cli;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.host.UserVariables;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
@@ -24,14 +25,24 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    System.exit(runLive(args));
+    Launcher.exit(() -> runLive(NativeNames.arguments(args)));
   }
 
   // It is null off a terminal on 17 and 25, the two releases that we run on.
   @SuppressWarnings("SystemConsoleNull")
   static int runLive(String[] args) {
-    Function<Deadline, Host> machine = HeadStart.take(args);
-    Map<String, String> variables = UserVariables.of(System.getenv());
+    Function<Deadline, Host> machine;
+    try {
+      machine = HeadStart.take(args);
+      Launcher.watch();
+    } catch (OutOfMemoryError noThread) {
+      machine =
+          deadline -> {
+            throw noThread;
+          };
+    }
+
+    Map<String, String> variables = UserVariables.get();
     Charset charset = Locales.console(variables);
     Session session =
         new Session(
@@ -42,7 +53,8 @@ public final class Main {
             variables,
             machine,
             charset,
-            Locales.systemLanguage());
+            Locales.systemLanguage(),
+            new ArrayList<>());
     return run(session, args);
   }
 
@@ -79,6 +91,10 @@ public final class Main {
     if (failure instanceof InputException input) {
       session.complain(input.text());
       return BAD_INPUT;
+    }
+    if (failure.getCause() instanceof OutOfMemoryError || failure instanceof OutOfMemoryError) {
+      session.complain(Text.of("input.no-room"));
+      return OUR_FAULT;
     }
     session.complain(
         Text.of(

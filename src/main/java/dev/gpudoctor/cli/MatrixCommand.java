@@ -6,6 +6,7 @@ import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.MatrixLint;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.MatrixReport;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,11 +45,12 @@ final class MatrixCommand implements Callable<Integer> {
             ? null
             : matrix.frameworkCalled(framework);
     MatrixReport report = new MatrixReport(matrix, output.messages());
-    if (output.format() == OutputOptions.Format.JSON) {
-      output.write(session, report.json(chosen == null ? matrix.frameworks() : List.of(chosen)));
-    } else {
-      output.write(session, chosen == null ? report.overview() : report.releases(chosen));
-    }
+    output.write(
+        session,
+        Document.of(
+            Identities.noMachine(session),
+            style -> chosen == null ? report.overview() : report.releases(chosen),
+            style -> report.json(chosen == null ? matrix.frameworks() : List.of(chosen))));
     return 0;
   }
 }

@@ -19,6 +19,7 @@ import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.described.Description;
+import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.PlanReport;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.Style;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -128,7 +130,12 @@ final class PlanCommand implements Callable<Integer> {
             .orElse(null);
     description.machine(real.snapshot().os(), gpus, driver, python);
     if (gpus.isEmpty()) {
-      session.err().println(output.messages().get("plan.no-gpu"));
+      session
+          .err()
+          .println(
+              output
+                  .messages()
+                  .get(real.devices().areUnseen() ? "plan.gpu-unseen" : "plan.no-gpu"));
     }
   }
 
@@ -154,17 +161,18 @@ final class PlanCommand implements Callable<Integer> {
       PlanReport.@Nullable Stack chosen,
       List<Fix.Step> steps,
       Snapshot machine) {
-    Style style = output.style(session, machine);
-    PlanReport report = new PlanReport(style, machine.machine());
-    if (output.format() != OutputOptions.Format.TEXT) {
-      output.report(session, result, report.json(chosen, steps));
-      return;
-    }
-    ReportView view = ReportView.of(result.analysis(), result.diagnosis(), style);
+    Function<Style, PlanReport> report = style -> new PlanReport(style, machine.machine());
     output.write(
         session,
-        chosen != null
-            ? report.stack(chosen, steps, view)
-            : new TextReport(style).findings(view).toString().stripLeading());
+        Document.of(result.analysis(), result.diagnosis())
+            .about(machine)
+            .withFields(report.andThen(each -> each.json(chosen, steps)))
+            .withText(
+                style -> {
+                  ReportView view = ReportView.of(result.analysis(), result.diagnosis(), style);
+                  return chosen != null
+                      ? report.apply(style).stack(chosen, steps, view)
+                      : new TextReport(style).findings(view).toString().stripLeading();
+                }));
   }
 }

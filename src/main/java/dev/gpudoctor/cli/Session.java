@@ -7,9 +7,13 @@ import dev.gpudoctor.host.Host;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Messages;
 import dev.gpudoctor.report.Secrets;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -18,6 +22,7 @@ import java.util.function.Function;
  *
  * @param terminal whether a person is reading standard output
  * @param charset that of the two writers
+ * @param inputs the files that the command has read, which no output may replace
  */
 public record Session(
     InputStream in,
@@ -27,7 +32,10 @@ public record Session(
     Map<String, String> variables,
     Function<Deadline, Host> host,
     Charset charset,
-    String language) {
+    String language,
+    List<Path> inputs) {
+  /** Leads to the file that a shell has given us with {@code <}. */
+  static final Path STANDARD_INPUT = Path.of("/dev/stdin");
 
   public Session(
       InputStream in,
@@ -36,11 +44,11 @@ public record Session(
       boolean terminal,
       Map<String, String> variables,
       Function<Deadline, Host> host) {
-    this(in, out, err, terminal, variables, host, UTF_8, Messages.ENGLISH);
+    this(in, out, err, terminal, variables, host, UTF_8, Messages.ENGLISH, new ArrayList<>());
   }
 
   Session speaking(String chosen) {
-    return new Session(in, out, err, terminal, variables, host, charset, chosen);
+    return new Session(in, out, err, terminal, variables, host, charset, chosen, inputs);
   }
 
   public Messages messages() {
@@ -50,5 +58,15 @@ public record Session(
   /** Tells the user of a failure, on standard error. */
   void complain(Text problem) {
     err.println("gpudoctor: " + Secrets.strip(messages().render(problem)));
+  }
+
+  /** Notes an input before it is read: a closed standard input no longer leads to its file. */
+  Path reading(Path file) {
+    try {
+      inputs.add(file.toRealPath());
+    } catch (IOException noFile) {
+      // Nothing is there to lose.
+    }
+    return file;
   }
 }

@@ -24,7 +24,7 @@ final class SourceOptions {
 
   Snapshot filesOnly(Session session, Matrix matrix) {
     return report != null
-        ? StoredReport.read(report)
+        ? StoredReport.read(session.reading(report))
         : Doctor.examine(
             session.host().apply(new Deadline(MachineOptions.seconds(timeout))),
             new Prober.Request(null, null, false),

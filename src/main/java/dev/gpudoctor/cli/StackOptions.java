@@ -49,7 +49,12 @@ final class StackOptions {
    */
   Description describe(Description description, Session session, List<String> specs) {
     description.options(os, List.of(), driver, cuda, cudnn, python, compiler);
+    if (files.contains("-")) {
+      session.reading(Session.STANDARD_INPUT);
+    }
     files.forEach(file -> description.file(file, session.in()));
+    description.filesRead().forEach(session::reading);
+
     specs.forEach(description::spec);
     description.options(os, gpus, driver, cuda, cudnn, python, compiler);
     return description;

@@ -5,12 +5,15 @@ import dev.gpudoctor.fix.ToolkitSwitch;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
+import dev.gpudoctor.report.Document;
+import dev.gpudoctor.report.Format;
 import dev.gpudoctor.report.ReportView;
-import dev.gpudoctor.report.Shell;
 import dev.gpudoctor.report.Style;
 import dev.gpudoctor.report.ToolkitsReport;
+import dev.gpudoctor.shell.Shell;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -38,11 +41,13 @@ final class UseCommand implements Callable<Integer> {
   public Integer call() {
     Snapshot snapshot = machine.snapshot(session, output::matrix, false);
     Style style = output.style(session, snapshot).forShell(shell);
-    ToolkitsReport report = new ToolkitsReport(snapshot, style);
-    String matrixVersion = output.matrix().index().version();
-    boolean json = output.format() == OutputOptions.Format.JSON;
     if (version == null) {
-      output.write(session, json ? report.json(matrixVersion, List.of()) : report.text());
+      output.write(
+          session,
+          Document.of(
+              snapshot,
+              each -> new ToolkitsReport(snapshot, each).text(),
+              each -> new ToolkitsReport(snapshot, each).json(List.of())));
       return 0;
     }
     ToolkitSwitch switcher = new ToolkitSwitch(new Analysis(snapshot, output.matrix()));
@@ -56,14 +61,19 @@ final class UseCommand implements Callable<Integer> {
                   + style
                       .messages()
                       .get(wanted == null ? "use.no-version" : "use.absent", version));
-      session.err().print(report.text());
+      session.err().print(new ToolkitsReport(snapshot, style).text());
       return Main.BAD_INPUT;
     }
-    List<String> lines = style.lines(switcher.to(toolkit), snapshot.machine());
+    Function<Style, List<String>> lines =
+        each -> each.forShell(shell).lines(switcher.to(toolkit), snapshot.machine());
     output.write(
-        session, json ? report.json(matrixVersion, lines) : String.join("\n", lines) + "\n");
-    if (session.terminal() && !json) {
-      session.out().flush();
+        session,
+        Document.of(
+                snapshot,
+                each -> String.join("\n", lines.apply(each)) + "\n",
+                each -> new ToolkitsReport(snapshot, each).json(lines.apply(each)))
+            .asScript(true));
+    if (session.terminal() && output.format() == Format.TEXT) {
       session
           .err()
           .println(style.messages().get("use.hint." + ReportView.lowerCase(style.shell()), wanted));

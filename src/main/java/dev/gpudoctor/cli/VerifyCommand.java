@@ -6,6 +6,9 @@ import dev.gpudoctor.Doctor;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
+import dev.gpudoctor.report.Document;
+import dev.gpudoctor.report.ReportView;
+import dev.gpudoctor.report.Style;
 import dev.gpudoctor.report.VerifyReport;
 import dev.gpudoctor.verify.Reconciler;
 import dev.gpudoctor.verify.Setting;
@@ -13,6 +16,7 @@ import dev.gpudoctor.verify.Verification;
 import dev.gpudoctor.verify.Verifier;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -54,7 +58,7 @@ final class VerifyCommand implements Callable<Integer> {
     Doctor.Result predicted =
         Doctor.diagnose(machine.snapshot(session, output::matrix, true), output.matrix());
     // Refuses a mistyped requirement now, and not after the work.
-    gate.apply(predicted);
+    gate.apply(session, predicted);
     Analysis analysis = predicted.analysis();
     boolean limited = given.hasMatchedOption("--timeout");
     Setting setting =
@@ -62,12 +66,18 @@ final class VerifyCommand implements Callable<Integer> {
             analysis, session.variables(), gpus(analysis), limited ? machine.timeout() : null);
     Verification seen = Verifier.run(setting, quick, this::showProgress);
     Reconciler joined = new Reconciler(predicted.diagnosis(), seen);
-    Doctor.Result result = gate.apply(new Doctor.Result(analysis, joined.diagnosis()));
-    output.reportAdjusted(
+    Doctor.Result result = gate.apply(session, new Doctor.Result(analysis, joined.diagnosis()));
+    Function<Style, VerifyReport> measured =
+        style -> new VerifyReport(seen, joined::severity, style.messages());
+    output.write(
         session,
-        result,
-        style -> new VerifyReport(seen, joined::severity, style.messages())::write,
-        (view, style) -> new VerifyReport(seen, joined::severity, style.messages()).addedTo(view));
+        Document.of(
+                analysis,
+                style ->
+                    measured
+                        .apply(style)
+                        .addedTo(ReportView.of(analysis, result.diagnosis(), style)))
+            .withFields(style -> measured.apply(style)::write));
     return gate.exitCode(result.diagnosis());
   }
 

@@ -11,7 +11,7 @@ public final class FindingPages {
           """
           gpu-missing gpu-not-exposed gpu-hidden gpu-faulted gpu-too-new gpu-too-old
           gpu-memory-exhausted host-memory-exhausted cpu-unsupported
-          driver-missing driver-not-loaded driver-version-mismatch driver-too-old driver-drops-gpu
+          driver-missing driver-not-loaded driver-version-mismatch driver-too-old driver-drops-gpu driver-unresponsive
           ptx-too-new fabric-manager-missing wsl-linux-driver apt-key-outdated container-toolkit-missing pip-mismatch
           library-missing library-not-on-path library-shadowed library-damaged library-too-old
           stub-library-loaded cudnn-version-mismatch cudnn-cuda-mismatch
@@ -19,7 +19,7 @@ public final class FindingPages {
           setting-invalid setting-disables-gpu
           cpu-only-build windows-gpu-unsupported python-unsupported package-conflict
           layer-failed layer-crashed layer-hung wrong-result cpu-fallback pcie-link-narrow
-          library-mispredicted matconvnet-build requirement-unmet harmless"""
+          library-mispredicted matconvnet-build check-incomplete requirement-unmet harmless"""
               .split("\\s"));
 
   private FindingPages() {}

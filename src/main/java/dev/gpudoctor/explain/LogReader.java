@@ -103,4 +103,11 @@ public final class LogReader {
         && OUTPUT_TEXT.contains(field)
         && place.pathAsPointer().toString().contains("/outputs/");
   }
+
+  public static Log read(String text, Matrix matrix) {
+    LogScanner scanner = new LogScanner(Signature.all(matrix));
+    byte[] bytes = text.getBytes(UTF_8);
+    scanner.write(bytes, 0, bytes.length);
+    return scanner.finish();
+  }
 }

@@ -1,5 +1,6 @@
 package dev.gpudoctor.explain;
 
+import dev.gpudoctor.model.Quote;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -93,7 +94,26 @@ final class LooseReader {
     return new Sighting(
         row,
         library.find() ? Map.of("library", library.group()) : Map.of(),
-        line.quoteText(start, end - 1),
+        new Quote(line.quoteText(start, end - 1), recognised(words, line)),
         number);
+  }
+
+  /** The words that the rule matched. Of a path that is its last name. */
+  private static String recognised(List<Word> words, Passage line) {
+    StringBuilder out = new StringBuilder();
+    int at = words.get(0).start();
+    for (Word word : words) {
+      if (word.start() >= at && !word.text().equals(Word.STOP)) {
+        String written = line.text().substring(word.start(), word.end());
+        boolean skipped =
+            line.text().substring(at, word.start()).chars().anyMatch(Character::isLetterOrDigit);
+        out.append(skipped ? " ... " : " ")
+            .append(
+                written.substring(
+                    Math.max(written.lastIndexOf('/'), written.lastIndexOf('\\')) + 1));
+        at = word.end();
+      }
+    }
+    return out.toString().strip();
   }
 }

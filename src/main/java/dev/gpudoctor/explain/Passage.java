@@ -141,4 +141,18 @@ final class Passage {
     }
     return from > lineStart ? "... " + line : line;
   }
+
+  /** A part of the squeezed text as it was written, on one line. */
+  String words(int start, int end) {
+    return start == end
+        ? ""
+        : text.substring(origins[start], origins[end - 1] + 1).replaceAll("\\s+", " ");
+  }
+
+  /** A space, where the text had anything between this character and the one before. */
+  String spaceBefore(int index) {
+    return index > 0 && index < squeezed.length() && origins[index] > origins[index - 1] + 1
+        ? " "
+        : "";
+  }
 }

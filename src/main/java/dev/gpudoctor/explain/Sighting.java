@@ -1,5 +1,6 @@
 package dev.gpudoctor.explain;
 
+import dev.gpudoctor.model.Quote;
 import dev.gpudoctor.model.Severity;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param facts what filled the template's slots, in their order
  */
-public record Sighting(Signature signature, Map<String, String> facts, String quote, long line) {
+public record Sighting(Signature signature, Map<String, String> facts, Quote quote, long line) {
   private static final Pattern FAILED =
       Pattern.compile("(?:Error|Exception)\\b|(?i:\\b(?:error|fatal|panic)\\b)");
   private static final Pattern WENT_ON =
@@ -24,7 +25,7 @@ public record Sighting(Signature signature, Map<String, String> facts, String qu
   /** Working runs print general wordings too, so such a line must call itself an error. */
   boolean isFailure() {
     return isShape()
-        ? FAILED.matcher(quote).find() && !WENT_ON.matcher(quote).find()
+        ? FAILED.matcher(quote.whole()).find() && !WENT_ON.matcher(quote.whole()).find()
         : signature.role().compareTo(Signature.Role.HINT) < 0;
   }
 

@@ -1,5 +1,6 @@
 package dev.gpudoctor.explain;
 
+import dev.gpudoctor.model.Quote;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,8 @@ final class Template {
 
   static final String CORE =
       "(?:lib)?(?:cudart|cudnn|cublas|cufft|curand|cusolver|cusparse|nvrtc|nvjitlink|nvvm|npp)[\\w-]{0,30}\\.(?:dll|so(?:\\.\\d{1,4}){0,4})|libcuda\\.so\\.1|nvcuda\\.dll|libnvidia-ml\\.so\\.1";
+
+  private static final Set<String> FILES = Set.of("library", "dll", "core");
 
   /** Slots that stand for a choice of words, and so hold no fact. Stored matrices use them all. */
   private static final Set<String> WORDS =
@@ -130,12 +133,40 @@ final class Template {
             new Sighting(
                 signature,
                 facts(matcher, passage),
-                passage.quote(matcher.start(), matcher.end()),
+                new Quote(
+                    passage.quote(matcher.start(), matcher.end()), recognised(matcher, passage)),
                 line);
       }
       from = matcher.start() + 1;
     }
     return sighting;
+  }
+
+  /** The message's own words and what filled its slots, without what its gaps passed over. */
+  private String recognised(Matcher matcher, Passage passage) {
+    StringBuilder out = new StringBuilder();
+    int from = matcher.start();
+    int group = 0;
+    for (String slot : slots()) {
+      group++;
+      int start = matcher.start(group);
+      int end = matcher.end(group);
+      if (start < end && (isGap(slot) || FILES.contains(slot))) {
+        String file = isGap(slot) ? "" : lastWord(passage.original(start, end));
+        boolean cut = isGap(slot) || file.length() < end - start;
+        out.append(passage.words(from, start))
+            .append(cut ? " ... " : passage.spaceBefore(start))
+            .append(file)
+            .append(passage.spaceBefore(end));
+        from = end;
+      }
+    }
+    return out.append(passage.words(from, matcher.end())).toString().strip().replaceAll(" +", " ");
+  }
+
+  /** With the spaces gone, a file's name also takes in its neighbours. */
+  private static String lastWord(String value) {
+    return value.substring(value.lastIndexOf(' ') + 1);
   }
 
   private Map<String, String> facts(Matcher matcher, Passage passage) {
@@ -145,12 +176,11 @@ final class Template {
       group++;
       if (!isGap(slot) && !WORDS.contains(slot)) {
         String value = passage.original(matcher.start(group), matcher.end(group));
-        // With the spaces gone, a name also takes in its neighbours.
-        String[] words = value.split(" +", -1);
+
         facts.put(
             slot.equals("dll") || slot.equals("core") ? "library" : slot,
             switch (slot) {
-              case "library", "dll", "core" -> words[words.length - 1];
+              case "library", "dll", "core" -> lastWord(value);
 
               case "found", "needs" -> value.replace(" ", "").replace(',', '.');
               default -> value;

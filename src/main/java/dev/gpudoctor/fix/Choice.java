@@ -1,5 +1,7 @@
 package dev.gpudoctor.fix;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Release;
@@ -46,11 +48,27 @@ public record Choice(Framework framework, Release row, Version version) {
     List<String> specs = new ArrayList<>();
     for (Framework.Companion companion : framework.companions()) {
       Specifier pin = row.companions().get(companion.distribution());
-      if (pin != null && wanted.test(companion.distribution())) {
-        specs.add(companion.distribution() + (version.isIn(row.version()) ? pin + local() : ""));
+      if ((pin != null || companion.featureOnly()) && wanted.test(companion.distribution())) {
+        specs.add(
+            companion.distribution()
+                + (pin != null && version.isIn(row.version()) ? pin + local() : ""));
       }
     }
     return specs;
+  }
+
+  /** Whether it is a companion that the framework runs without. */
+  boolean isOptional(String distribution) {
+    return framework.companions().stream()
+        .anyMatch(each -> each.featureOnly() && each.distribution().equals(distribution));
+  }
+
+  /** Whether that distribution is this build under another name, or a plug-in for another CUDA. */
+  boolean displaces(String distribution) {
+    return framework.owns(distribution)
+        ? !distribution.equals(row.distributions().get(0))
+        : distribution.contains("-cuda")
+            && !distribution.contains("-cuda" + requireNonNull(row.cuda()).major());
   }
 
   private String local() {

@@ -45,17 +45,17 @@ final class Effects {
           remove.entry().isEmpty()
               ? Text.of("fix.remove-empty", remove.variable())
               : Text.of("fix.remove-entry", remove.entry(), remove.variable());
+      String result = value.isEmpty() ? null : value;
+      Command edit =
+          new Command.EditList(remove.variable(), List.of(remove.entry()), List.of(), result);
       return Stream.of(
-          assign(trial, action, remove.variable(), value.isEmpty() ? null : value, description));
+          trial.then(
+              snapshot.withVariable(remove.variable(), result),
+              Fix.Confidence.SIMULATED,
+              new Fix.Step(Fix.Reach.VARIABLE, description, List.of(edit), action)));
     }
     if (action instanceof Action.SetVariable set) {
-      return Stream.of(
-          assign(
-              trial,
-              action,
-              set.variable(),
-              set.value(),
-              Text.of(set.value() == null ? "fix.unset" : "fix.set", set.variable())));
+      return Stream.of(assign(trial, set));
     }
     if (action instanceof Action.Link link) {
       return Stream.of(link(trial, link));
@@ -63,8 +63,7 @@ final class Effects {
     if (action instanceof Action.Advice advice) {
       return Stream.of(
           trial.unchecked(
-              advice.commands().stream()
-                      .anyMatch(command -> command instanceof Command.Run run && run.asRoot())
+              advice.commands().stream().anyMatch(Command::needsRoot)
                   ? Fix.Reach.DRIVER
                   : Fix.Reach.TOOLKIT,
               advice.description(),
@@ -116,13 +115,15 @@ final class Effects {
         snapshot.withVariable(action.variable(), value), Fix.Confidence.SIMULATED, step);
   }
 
-  private static Trial assign(
-      Trial trial, Action action, String variable, @Nullable String value, Text description) {
+  private static Trial assign(Trial trial, Action.SetVariable set) {
     Fix.Step step =
         new Fix.Step(
-            Fix.Reach.VARIABLE, description, List.of(new Command.Assign(variable, value)), action);
+            Fix.Reach.VARIABLE,
+            Text.of(set.value() == null ? "fix.unset" : "fix.set", set.variable()),
+            List.of(new Command.Assign(set.variable(), set.value())),
+            set);
     return trial.then(
-        trial.snapshot().withVariable(variable, value), Fix.Confidence.SIMULATED, step);
+        trial.snapshot().withVariable(set.variable(), set.value()), Fix.Confidence.SIMULATED, step);
   }
 
   private static Trial link(Trial trial, Action.Link action) {
@@ -144,6 +145,21 @@ final class Effects {
                             && folder.isWithin(environment.prefix()));
     Command command =
         new Command.Run(List.of("ln", "-sfn", action.target(), action.link().toString()), !own);
+    Copy replaced = folders.find(action.link(), Source.of(Source.Via.PATH)).value();
+    // A sound library that only has the wrong name may be the user's one copy of it.
+    if (replaced != null
+        && replaced.isSound()
+        && replaced.real().equals(replaced.folder().resolve(action.link().name()))) {
+      Command aside =
+          new Command.Run(
+              List.of(
+                  "mv",
+                  "--backup=numbered",
+                  action.link().toString(),
+                  folder.resolve("old-" + action.link().name()).toString()),
+              !own);
+      command = new Command.Sequence(List.of(aside, command));
+    }
     return trial.then(
         snapshot.withLibraries(
             snapshot.libraries().withEntry(folder, action.link().name(), real.toString())),

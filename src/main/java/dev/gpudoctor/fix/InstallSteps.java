@@ -191,7 +191,7 @@ public final class InstallSteps {
           case UV -> Command.run("uv", "venv", "--python", python, prefix);
           case CONDA ->
               new Installer(snapshot.machine(), fresh)
-                  .conda("create", List.of(), List.of("python=" + python, "pip"));
+                  .condaCreate(List.of("python=" + python, "pip"));
         };
     steps.add(
         new Fix.Step(

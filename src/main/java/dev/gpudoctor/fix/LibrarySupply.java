@@ -109,24 +109,15 @@ final class LibrarySupply {
             || (culprit != null && culprit.path().isWithin(stack.installation().site()));
     PythonEnvironment.CondaPackage conda = stack.build().conda();
     if (frameworks && (conda != null || own != null)) {
-      Version version = stack.build().version();
-      String flavour = version == null || version.local().isEmpty() ? null : version.local();
       List<PythonEnvironment.CondaPackage> parts =
           environment.condaPackages().stream()
               .filter(each -> stack.framework().conda().contains(each.name()))
               .toList();
       List<Command> commands =
-          conda != null
-              ? installer.condaAgain(
-                  parts.stream().map(PythonEnvironment.CondaPackage::name).toList(),
-                  parts.stream().map(PythonEnvironment.CondaPackage::spec).toList())
-              : List.of(
-                  installer.install(
-                      Stream.concat(
-                              Stream.of("--force-reinstall", "--no-deps"),
-                              Packages.indexOptions(stack.framework(), flavour).stream())
-                          .toList(),
-                      List.of(stack.distributionName() + "==" + version)));
+          List.of(
+              conda != null
+                  ? installer.condaAgain(parts)
+                  : Packages.again(installer, stack.framework(), List.of(requireNonNull(own))));
       return trial.unchecked(Fix.Reach.PACKAGE, Text.of("fix.reinstall", stack.label()), commands);
     }
     if (environment.kind() == PythonEnvironment.Kind.CONDA && squeezed.startsWith("libstdc++")) {
@@ -159,13 +150,13 @@ final class LibrarySupply {
               entry.getKey(),
               expected(entry.getKey(), library, versions, cuda));
     }
-    // pip does nothing for a wheel whose record is intact, however broken its files are.
+
     boolean recorded =
         specs.keySet().stream().anyMatch(wheel -> environment.distribution(wheel) != null);
     Command command =
-        installer.install(
-            recorded ? List.of("--force-reinstall", "--no-deps") : List.of(),
-            List.copyOf(specs.values()));
+        recorded
+            ? installer.reinstall(List.of(), List.copyOf(specs.values()))
+            : installer.install(List.of(), List.copyOf(specs.values()));
     List<Distribution> others =
         environment.distributions().stream()
             .filter(each -> !specs.containsKey(each.name()))
@@ -246,7 +237,8 @@ final class LibrarySupply {
   private Trial conda(Trial trial, Version cuda) {
     LibraryFacts files = trial.snapshot().libraries();
     Set<String> specs = new LinkedHashSet<>();
-    Set<String> again = new LinkedHashSet<>();
+    Set<PythonEnvironment.CondaPackage> again = new LinkedHashSet<>();
+    List<PythonEnvironment.CondaPackage> replaced = new ArrayList<>();
     TargetPath folder =
         environment
             .prefix()
@@ -259,16 +251,14 @@ final class LibrarySupply {
       boolean right =
           version != null && (cudnn ? cudnnRange().allows(version) : stack.build().conda() != null);
       if (installed != null && right) {
-        specs.add(installed.spec());
-        again.add(installed.name());
+        again.add(installed);
         // A bare name is a link that another package owns.
         PythonEnvironment.CondaPackage links =
             entry.getKey().endsWith(".so")
                 ? environment.condaPackage(List.of(installed.name() + "-dev"))
                 : null;
         if (links != null) {
-          specs.add(links.spec());
-          again.add(links.name());
+          again.add(links);
         }
       } else if (cudnn) {
         specs.add("cudnn" + cudnnRange());
@@ -279,6 +269,7 @@ final class LibrarySupply {
                 : library.conda().get(0));
       }
       if (!right) {
+        Stream.ofNullable(installed).forEach(replaced::add);
         specs.add(
             cuda.major() < 12 ? "cudatoolkit=" + cuda.first(2) : "cuda-version=" + cuda.major());
       }
@@ -286,7 +277,13 @@ final class LibrarySupply {
           files.withFile(
               folder, entry.getKey(), expected(entry.getKey(), library, cudnnRange(), cuda));
     }
-    List<Command> commands = installer.condaAgain(List.copyOf(again), List.copyOf(specs));
+    List<Command> commands = new ArrayList<>();
+    if (!again.isEmpty()) {
+      commands.add(installer.condaAgain(List.copyOf(again)));
+    }
+    if (!specs.isEmpty()) {
+      commands.add(installer.conda(replaced, List.copyOf(specs)));
+    }
     Text description =
         Text.of(
             again.isEmpty() ? "fix.install" : "fix.reinstall",

@@ -36,10 +36,11 @@ final class Packages {
     Installer installer = new Installer(snapshot.machine(), environment);
     List<Requirement> wanted =
         install.stream().map(spec -> requireNonNull(Requirement.parse(spec))).toList();
-    List<Command> commands = new ArrayList<>();
-    if (!remove.isEmpty()) {
-      commands.add(installer.uninstall(remove));
-    }
+
+    List<String> displaced =
+        remove.stream()
+            .filter(name -> wanted.stream().noneMatch(each -> each.name().equals(name)))
+            .toList();
     String flavour =
         wanted.stream()
             .map(each -> each.versions().pinned())
@@ -48,7 +49,14 @@ final class Packages {
             .filter(local -> !local.isEmpty())
             .findFirst()
             .orElse(null);
-    commands.add(installer.install(indexOptions(stack.framework(), flavour), install));
+    List<Command> commands =
+        List.of(
+            installer.replace(
+                indexOptions(stack.framework(), flavour),
+                install,
+                install,
+                displaced,
+                stack.installation().site()));
     Fix.Step step = new Fix.Step(Fix.Reach.PACKAGE, Text.of("fix.install", install), commands);
     // Where the framework's own files change, their new content is not known.
     boolean own =
@@ -91,6 +99,24 @@ final class Packages {
         facts,
         installation.files(),
         installation.described());
+  }
+
+  /** The same distributions again, each from the file or the index that it came from. */
+  static Command again(Installer installer, Framework framework, List<Distribution> distributions) {
+    String flavour =
+        distributions.stream()
+            .filter(each -> each.address() == null)
+            .map(each -> each.version().local())
+            .filter(local -> !local.isEmpty())
+            .findFirst()
+            .orElse(null);
+    return installer.reinstall(
+        indexOptions(framework, flavour),
+        distributions.stream()
+            .map(
+                each ->
+                    Objects.requireNonNullElse(each.address(), each.name() + "==" + each.version()))
+            .toList());
   }
 
   static List<String> indexOptions(Framework framework, @Nullable String flavour) {

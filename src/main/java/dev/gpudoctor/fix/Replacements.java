@@ -107,7 +107,14 @@ final class Replacements {
   private Trial install(Trial trial, Choice choice) {
     PythonEnvironment environment = stack.environment();
     Installer installer = new Installer(analysis.snapshot().machine(), environment);
-    List<Distribution> old = stack.distributions();
+    // A companion that the new build does not pin stays as it is.
+    List<Distribution> old =
+        stack.distributions().stream()
+            .filter(
+                each ->
+                    !choice.isOptional(each.name())
+                        || choice.row().companions().containsKey(each.name()))
+            .toList();
     List<Distribution> kept = new ArrayList<>(environment.distributions());
     kept.removeAll(old);
     // pip moves NumPy and protobuf to what the new release asks for.
@@ -130,9 +137,11 @@ final class Replacements {
       PythonEnvironment.CondaPackage present = stack.build().conda();
       boolean damaged = !stack.build().usesCuda() && present.build().contains("cuda");
       List<Command> commands =
-          damaged
-              ? installer.condaAgain(List.of(present.name()), List.of(present.spec()))
-              : installer.condaAgain(List.of(), List.of(stack.framework().condaGpuSpec(), cuda));
+          List.of(
+              damaged
+                  ? installer.condaAgain(List.of(present))
+                  : installer.conda(
+                      List.of(present), List.of(stack.framework().condaGpuSpec(), cuda)));
       return trial.then(
           after,
           Fix.Confidence.PREDICTED,
@@ -142,14 +151,28 @@ final class Replacements {
               commands));
     }
     List<String> specs = new ArrayList<>(List.of(choice.spec()));
-    specs.addAll(choice.companionSpecs(name -> environment.distribution(name) != null));
+    specs.addAll(
+        choice.companionSpecs(name -> old.stream().anyMatch(each -> each.name().equals(name))));
     specs.addAll(Choice.cudnnPin(analysis.matrix(), List.of(choice), analysis.devices().inUse()));
     specs.addAll(choice.constraints());
     List<Command> commands = new ArrayList<>();
-    if (!old.isEmpty() && !analysis.snapshot().isDescribed()) {
-      commands.add(installer.uninstall(old.stream().map(Distribution::name).distinct().toList()));
+    List<Distribution> onDisk = analysis.snapshot().isDescribed() ? List.of() : old;
+    List<String> displaced =
+        onDisk.stream().map(Distribution::name).filter(choice::displaces).distinct().toList();
+    if (displaced.isEmpty() && isRepair(choice)) {
+      commands.add(
+          Packages.again(
+              installer,
+              stack.framework(),
+              onDisk.stream().filter(each -> !choice.isOptional(each.name())).toList()));
     }
-    commands.add(installer.install(choice.pipOptions(), specs));
+    commands.add(
+        installer.replace(
+            choice.pipOptions(),
+            specs,
+            List.of(choice.spec()),
+            displaced,
+            stack.installation().site()));
     Text description =
         Text.of(
             "fix.replace",
@@ -158,5 +181,25 @@ final class Replacements {
             requireNonNull(choice.row().cuda()).first(2));
     return trial.then(
         after, Fix.Confidence.PREDICTED, new Fix.Step(Fix.Reach.PACKAGE, description, commands));
+  }
+
+  /**
+   * Whether this very build is installed and has lost files, which a plain install would not
+   * notice.
+   */
+  private boolean isRepair(Choice choice) {
+    Distribution own = stack.build().distribution();
+    boolean sameBuild =
+        own != null
+            && own.version().equals(choice.version())
+            && own.version()
+                .local()
+                .equals(stack.framework().flavourInVersion() ? choice.row().flavour() : "");
+    boolean lacksPlugin =
+        choice.row().extra() != null
+            && stack.distributions().stream().noneMatch(each -> each.name().contains("cuda"));
+    return sameBuild
+        && !lacksPlugin
+        && (!stack.build().usesCuda() || choice.row().libraries() == Release.Supply.BUNDLED);
   }
 }

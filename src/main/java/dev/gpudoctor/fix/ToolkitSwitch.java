@@ -78,16 +78,22 @@ public final class ToolkitSwitch {
 
   private Command list(String variable, List<TargetPath> first, Toolkit chosen) {
     List<String> entries = new ArrayList<>(first.stream().map(TargetPath::toString).toList());
+    List<String> dropped = new ArrayList<>();
     for (String entry : entries(variable)) {
       // An empty entry is the working directory, which nobody means.
       if (!entry.isEmpty()
           && !first.contains(TargetPath.of(entry))
           && !belongsToAnother(TargetPath.of(entry), chosen)) {
         entries.add(entry);
+      } else {
+        dropped.add(entry);
       }
     }
-    return new Command.Assign(
-        variable, entries.isEmpty() ? null : String.join(snapshot.os().pathSeparator(), entries));
+    return new Command.EditList(
+        variable,
+        dropped,
+        first,
+        entries.isEmpty() ? null : String.join(snapshot.os().pathSeparator(), entries));
   }
 
   private List<String> entries(String variable) {

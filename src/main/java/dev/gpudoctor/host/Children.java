@@ -1,6 +1,9 @@
 package dev.gpudoctor.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.RawText;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -76,9 +79,7 @@ public final class Children {
       Deadline deadline,
       Charset charset,
       boolean own) {
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-    builder.environment().clear();
-    builder.environment().putAll(variables);
+    ProcessBuilder builder = NativeNames.child(command, variables);
     builder.environment().put(Strays.VARIABLE, Strays.MARK);
     try {
       Process process = start(builder);
@@ -93,12 +94,19 @@ public final class Children {
           process.toHandle().destroyForcibly();
           RUNNING.remove(process);
         }
-        return Fact.of(new String(output.value(), charset));
+        return Fact.of(
+            charset.equals(UTF_8)
+                ? RawText.of(output.value())
+                : new String(output.value(), charset));
       }
       kill(process);
       return Fact.unavailable(
           Objects.requireNonNullElse(output.unavailable(), "it printed more than 1 MiB"));
     } catch (IOException e) {
+      // The JDK tells EAGAIN and ENOMEM only by their numbers.
+      if (String.valueOf(e.getMessage()).matches("(?s).*\\berror[=:] ?1[12]\\b.*")) {
+        throw new OutOfMemoryError(e.getMessage());
+      }
       return Fact.unavailable(String.valueOf(e.getMessage()));
     }
   }

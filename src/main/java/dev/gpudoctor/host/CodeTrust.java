@@ -65,7 +65,7 @@ final class CodeTrust {
   }
 
   private static boolean othersCanWrite(TargetPath path) {
-    Path start = Path.of(path.toString());
+    Path start = NativeNames.path(path.toString());
     for (Path at = start; at != null; at = at.getParent()) {
       try {
         Map<String, Object> file = Files.readAttributes(at, "unix:mode,uid,gid");

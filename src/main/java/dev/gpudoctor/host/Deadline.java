@@ -57,10 +57,14 @@ public final class Deadline {
     try {
       return Fact.of(task.get(remainingNanos(), TimeUnit.NANOSECONDS));
     } catch (TimeoutException e) {
-      return Fact.unavailable("no answer within the " + seconds() + " s allowed");
+      return Fact.unavailable(Fact.late(seconds()));
     } catch (ExecutionException e) {
       if (e.getCause() instanceof InputException usersFault) {
         throw usersFault;
+      }
+      // A check that cannot start its threads has seen too little to be believed.
+      if (e.getCause() instanceof OutOfMemoryError noRoom) {
+        throw noRoom;
       }
       return Fact.unavailable(String.valueOf(e.getCause()));
     } catch (InterruptedException e) {

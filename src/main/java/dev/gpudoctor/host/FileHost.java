@@ -1,10 +1,10 @@
 package dev.gpudoctor.host;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.binary.ByteSource;
 import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.model.RawText;
 import dev.gpudoctor.model.TargetPath;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,7 +19,6 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +55,9 @@ public abstract class FileHost implements Host {
         path,
         file ->
             TargetPath.of(
-                root == null ? file.toRealPath().toString() : "/" + root.relativize(file)));
+                root == null
+                    ? NativeNames.name(file.toRealPath())
+                    : "/" + NativeNames.name(root.relativize(file))));
   }
 
   @Override
@@ -64,8 +65,10 @@ public abstract class FileHost implements Host {
     return attempt(
             path.parent(),
             folder -> {
-              Path link = folder.resolve(path.name());
-              return Files.isSymbolicLink(link) ? Files.readSymbolicLink(link).toString() : null;
+              Path link = below(folder, path.name());
+              return Files.isSymbolicLink(link)
+                  ? NativeNames.name(Files.readSymbolicLink(link))
+                  : null;
             })
         .value();
   }
@@ -75,12 +78,11 @@ public abstract class FileHost implements Host {
     return attempt(
         folder,
         path -> {
-          // java.io lists in one native call, several times faster than a stream on a cold JVM.
-          String[] names = path.toFile().list();
+          List<String> names = NativeNames.list(path);
           if (names == null && kindOf(path) == Kind.FOLDER) {
             throw new AccessDeniedException(path.toString());
           }
-          return names == null ? null : Arrays.asList(names);
+          return names;
         });
   }
 
@@ -123,7 +125,7 @@ public abstract class FileHost implements Host {
             return null;
           }
           try (InputStream in = Files.newInputStream(path)) {
-            return new String(in.readNBytes(maxBytes), UTF_8);
+            return RawText.of(in.readNBytes(maxBytes));
           }
         });
   }
@@ -136,8 +138,12 @@ public abstract class FileHost implements Host {
   }
 
   private <T> Fact<T> attempt(TargetPath path, Call<T> call) {
+    if (!isWindows() && RawText.isLossy(path.toString())) {
+      return Fact.unavailable("its name could not be decoded");
+    }
     try {
-      return Fact.of(call.on(root == null ? Path.of(path.toString()) : inside(root, path)));
+      return Fact.of(
+          call.on(root == null ? NativeNames.path(path.toString()) : inside(root, path)));
     } catch (NoSuchFileException | NotDirectoryException e) {
       return Fact.absent();
     } catch (AccessDeniedException e) {
@@ -168,7 +174,7 @@ public abstract class FileHost implements Host {
       if (name.equals("..")) {
         at = at.equals(root) ? root : requireNonNull(at.getParent());
       } else if (!name.isEmpty() && !name.equals(".")) {
-        Path next = at.resolve(name);
+        Path next = below(at, name);
         if (!Files.readAttributes(next, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
             .isSymbolicLink()) {
           at = next;
@@ -177,7 +183,7 @@ public abstract class FileHost implements Host {
         if (++links > MAX_LINKS) {
           throw new NoSuchFileException(path.toString());
         }
-        String target = Files.readSymbolicLink(next).toString();
+        String target = NativeNames.name(Files.readSymbolicLink(next));
         String[] parts = target.split("/");
         for (int i = parts.length - 1; i >= 0; i--) {
           rest.push(parts[i]);
@@ -186,5 +192,11 @@ public abstract class FileHost implements Host {
       }
     }
     return at;
+  }
+
+  private static Path below(Path folder, String name) {
+    return RawText.hasBytes(name)
+        ? NativeNames.path(NativeNames.name(folder) + "/" + name)
+        : folder.resolve(name);
   }
 }

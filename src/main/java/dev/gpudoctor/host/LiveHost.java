@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The machine that we run on. */
 public final class LiveHost extends FileHost {
-  private final Map<String, String> variables = UserVariables.of(System.getenv());
+  private final Map<String, String> variables = UserVariables.get();
   private final Deadline deadline;
   private final @Nullable Map<List<Object>, FutureTask<Fact<String>>> answers;
 
@@ -57,7 +57,7 @@ public final class LiveHost extends FileHost {
 
   @Override
   public TargetPath workingDirectory() {
-    return TargetPath.of(System.getProperty("user.dir"));
+    return TargetPath.of(NativeNames.workingDirectory());
   }
 
   @Override

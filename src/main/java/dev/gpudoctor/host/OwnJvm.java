@@ -24,7 +24,10 @@ public final class OwnJvm {
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
+            "-Xms16m",
             "-Xmx256m",
+            "-XX:CompressedClassSpaceSize=64m",
+            "-XX:ReservedCodeCacheSize=32m",
             "-Xshare:auto",
             "-Xlog:disable",
             "-XX:+UnlockDiagnosticVMOptions",
@@ -64,9 +67,11 @@ public final class OwnJvm {
           System.getProperty("java.home") + "/lib",
           (users, ours) -> users + ":" + ours);
     }
-    String ownLocale = System.getenv("LC_ALL");
-    if (ownLocale != null) {
-      variables.put("LC_ALL", ownLocale);
+    for (String name : List.of("LC_ALL", "MALLOC_ARENA_MAX")) {
+      String launchers = System.getenv(name);
+      if (launchers != null) {
+        variables.put(name, launchers);
+      }
     }
     return variables;
   }

@@ -15,10 +15,10 @@ public final class UserVariables {
 
   private UserVariables() {}
 
-  public static Map<String, String> of(Map<String, String> process) {
+  public static Map<String, String> get() {
     Map<String, String> user =
         File.separatorChar == '\\' ? new TreeMap<>(String.CASE_INSENSITIVE_ORDER) : new HashMap<>();
-    user.putAll(process);
+    user.putAll(NativeNames.variables());
     String changed = user.remove(SAVED);
     for (String name : changed == null ? new String[0] : changed.split(" ")) {
       String value = user.remove(SAVED + "_" + name);

@@ -195,4 +195,9 @@ public final class Matrix {
     }
     return found;
   }
+
+  /** The files of a user's matrix, whether or not they have been read. */
+  public List<Path> files() {
+    return files.all();
+  }
 }

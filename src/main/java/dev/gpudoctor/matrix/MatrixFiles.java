@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the matrix's files on first use, from the jar or from a user's folder. */
@@ -63,5 +64,24 @@ final class MatrixFiles {
       throw new InputException(Text.of("input.too-large", file, MAX_FILE_BYTES >> 20));
     }
     return Files.newInputStream(file);
+  }
+
+  List<Path> all() {
+    if (folder == null) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.walk(folder, 2, java.nio.file.FileVisitOption.FOLLOW_LINKS)) {
+      return files
+          .filter(
+              file ->
+                  read.containsKey(folder.relativize(file).toString().replace('\\', '/'))
+                      || MatrixFiles.class.getResource(
+                              "/compat-matrix/"
+                                  + folder.relativize(file).toString().replace('\\', '/'))
+                          != null)
+          .toList();
+    } catch (IOException e) {
+      throw new InputException(Text.of("input.unreadable", folder, e.getMessage()));
+    }
   }
 }

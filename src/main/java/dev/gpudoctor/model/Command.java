@@ -16,6 +16,27 @@ public sealed interface Command {
   /** Runs a program. Every word is passed as it stands. */
   record Run(List<String> words, boolean asRoot) implements Command {}
 
+  /**
+   * Changes some entries of a path list.
+   *
+   * @param result the whole list afterwards; null where nothing is left
+   */
+  record EditList(
+      String variable, List<String> dropped, List<TargetPath> first, @Nullable String result)
+      implements Command {}
+
+  /** Deletes a folder that an earlier command made. */
+  record DeleteFolder(TargetPath folder) implements Command {}
+
+  /** One line, in which each command runs only if those before it succeeded. */
+  record Sequence(List<Command> commands) implements Command {}
+
+  default boolean needsRoot() {
+    return this instanceof Sequence sequence
+        ? sequence.commands().stream().anyMatch(Command::needsRoot)
+        : this instanceof Run run && run.asRoot();
+  }
+
   static Run run(Object... words) {
     return new Run(words(words), false);
   }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param requires its Requires-Dist lines on packages that we judge
  * @param tags its wheel tags, such as {@code cp311-cp311-manylinux2014_x86_64}
  * @param unread why its metadata could not be read
+ * @param address the file that it was installed from, where that was no index
  */
 public record Distribution(
     String name,
@@ -19,10 +20,11 @@ public record Distribution(
     @Nullable Specifier requiresPython,
     List<String> requires,
     List<String> tags,
-    @Nullable String unread) {
+    @Nullable String unread,
+    @Nullable String address) {
 
   public static Distribution of(String name, Version version, TargetPath site) {
-    return new Distribution(name, version, site, null, null, List.of(), List.of(), null);
+    return new Distribution(name, version, site, null, null, List.of(), List.of(), null, null);
   }
 
   public List<Requirement> requirements() {

@@ -17,6 +17,9 @@ public record DriverFacts(
     Fact<List<PciDevice>> pci,
     Fact<List<Answer>> answers,
     List<GpuUsage> usage) {
+  /** The reason for no answer, where the driver library loaded and its process then ended. */
+  public static final String DIED = "the process died inside the driver";
+
   public DriverFacts(
       Fact<Smi> smi,
       Fact<KernelModule> kernelModule,

@@ -11,6 +11,18 @@ public record Fact<T>(@Nullable T value, @Nullable String unavailable) {
   /** The reason given for what this user may not read. */
   public static final String DENIED = "permission denied";
 
+  private static final String LATE = "no answer within the ";
+
+  /** The reason given for what the deadline cut off. */
+  public static String late(String seconds) {
+    return LATE + seconds + " s allowed";
+  }
+
+  /** Whether the deadline is the reason, which may name a place first. */
+  public static boolean isLate(@Nullable String reason) {
+    return reason != null && reason.contains(LATE);
+  }
+
   public static <T> Fact<T> of(@Nullable T value) {
     return new Fact<>(value, null);
   }

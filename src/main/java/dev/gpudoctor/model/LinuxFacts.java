@@ -1,5 +1,6 @@
 package dev.gpudoctor.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param retiredKey the keyring through which apt trusts that repository's retired key alone
  * @param paths whether each path that a rule asks about exists; one that is left out is unknown
  * @param pip the interpreter that the {@code pip} on {@code PATH} installs for
+ * @param addressSpaceMib the limit of {@code ulimit -v}, where there is one
+ * @param dockerNamesRuntime whether Docker's settings name NVIDIA's runtime
  */
 public record LinuxFacts(
     boolean mounted,
@@ -22,10 +25,23 @@ public record LinuxFacts(
     Map<TargetPath, Boolean> paths,
     List<Origin> origins,
     @Nullable Pip pip,
-    List<HostCompiler> compilers) {
+    List<HostCompiler> compilers,
+    @Nullable Long addressSpaceMib,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean dockerNamesRuntime) {
   /** For a machine of which none of this was read. */
   public static final LinuxFacts UNKNOWN =
-      new LinuxFacts(false, null, null, false, Fact.absent(), Map.of(), List.of(), null, List.of());
+      new LinuxFacts(
+          false,
+          null,
+          null,
+          false,
+          Fact.absent(),
+          Map.of(),
+          List.of(),
+          null,
+          List.of(),
+          null,
+          false);
 
   /** What encloses the examined system. */
   public enum Container {
@@ -63,6 +79,16 @@ public record LinuxFacts(
 
   public LinuxFacts withKernel(KernelFacts changed) {
     return new LinuxFacts(
-        mounted, container, changed, nvidiaRepository, retiredKey, paths, origins, pip, compilers);
+        mounted,
+        container,
+        changed,
+        nvidiaRepository,
+        retiredKey,
+        paths,
+        origins,
+        pip,
+        compilers,
+        addressSpaceMib,
+        dockerNamesRuntime);
   }
 }

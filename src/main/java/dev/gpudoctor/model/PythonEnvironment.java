@@ -32,8 +32,13 @@ public record PythonEnvironment(
     PYENV
   }
 
-  /** An entry of {@code conda-meta}. For a framework, with what it depends on of NVIDIA's. */
-  public record CondaPackage(String name, String version, String build, List<String> depends) {
+  /**
+   * An entry of {@code conda-meta}. For a framework, with what it depends on of NVIDIA's.
+   *
+   * @param channel where it came from, as a name or an address
+   */
+  public record CondaPackage(
+      String name, String version, String build, List<String> depends, @Nullable String channel) {
     /** Names exactly this build. */
     public String spec() {
       return name + "=" + version + "=" + build;

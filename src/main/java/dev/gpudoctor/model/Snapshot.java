@@ -28,6 +28,12 @@ public record Snapshot(
     List<HostCompiler> compilers,
     Map<String, String> skipped) {
 
+  /** Names of probes, under which {@link #skipped} holds their reasons. */
+  public static final String PYTHON = "python";
+
+  public static final String LIBRARIES = "libraries";
+  public static final String TOOLKITS = "toolkits";
+
   public Os os() {
     return machine.os();
   }

@@ -112,9 +112,9 @@ public final class Prober {
         host.isWindows() ? null : new LinuxProbe(host, machine, variables.keySet());
 
     List<PythonEnvironment> environments =
-        orSkipped("python", deadline.share(0.8).await(pythonTask), List.of());
+        orSkipped(Snapshot.PYTHON, deadline.share(0.8).await(pythonTask), List.of());
     List<Toolkit> toolkits =
-        orSkipped("toolkits", deadline.share(0.7).await(toolkitTask), List.of());
+        orSkipped(Snapshot.TOOLKITS, deadline.share(0.7).await(toolkitTask), List.of());
     Future<List<Toolkit>> contentsTask =
         Deadline.start(
             () ->
@@ -130,7 +130,8 @@ public final class Prober {
         deadline.await(
             Deadline.start(() -> LibraryProbe.read(host, matrix, machine, toolkits, environments)));
     LibraryFacts libraries =
-        orSkipped("libraries", read, LibraryFacts.unavailable(String.valueOf(read.unavailable())));
+        orSkipped(
+            Snapshot.LIBRARIES, read, LibraryFacts.unavailable(String.valueOf(read.unavailable())));
     List<CudnnHeader> headers =
         orSkipped(
             "cudnn-headers",
@@ -207,8 +208,14 @@ public final class Prober {
             ? Interpreters.active(host, programs)
             : List.of(Interpreters.named(host, programs, named));
     PythonProbe probe = new PythonProbe(host, matrix);
+    if (named == null) {
+      noted(Snapshot.PYTHON, new Fact<>(null, programs.silenceBeforePython()));
+    }
     if (request.allEnvironments()) {
-      return readEach(probe, EnvironmentFinder.all(host, executables));
+      List<PythonEnvironment> all = readEach(probe, EnvironmentFinder.all(host, executables));
+      executables.forEach(
+          active -> noted(Snapshot.PYTHON, new Fact<>(null, skipped.get(active.toString()))));
+      return all;
     }
     List<PythonEnvironment> active = probe.likeliest(executables);
     if (host instanceof MountedHost

@@ -20,18 +20,30 @@ public final class Programs {
 
   private final Map<String, List<TargetPath>> found = new HashMap<>();
 
+  private @Nullable String silence;
+
   public Programs(Host host) {
     Set<TargetPath> folders = new LinkedHashSet<>(folders(host));
     host.deadline()
         .share(0.3)
         .each(folders, folder -> Fact.of(programsIn(host, folder)))
-        .values()
         .forEach(
-            in ->
-                in.orElse(Map.of())
-                    .forEach(
-                        (name, path) ->
-                            found.computeIfAbsent(name, unused -> new ArrayList<>()).add(path)));
+            (folder, in) -> {
+              if (Fact.isLate(in.unavailable())
+                  && first("python") == null
+                  && first("python3") == null) {
+                silence = folder + ": " + in.unavailable();
+              }
+              in.orElse(Map.of())
+                  .forEach(
+                      (name, path) ->
+                          found.computeIfAbsent(name, unused -> new ArrayList<>()).add(path));
+            });
+  }
+
+  /** A folder that gave no answer may hold the Python that the shell would start. */
+  @Nullable String silenceBeforePython() {
+    return silence;
   }
 
   public static List<TargetPath> folders(Host host) {

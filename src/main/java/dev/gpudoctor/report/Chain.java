@@ -6,17 +6,21 @@ import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.Build;
 import dev.gpudoctor.analysis.CudnnInventory;
 import dev.gpudoctor.analysis.CudnnSet;
+import dev.gpudoctor.analysis.DriverState;
 import dev.gpudoctor.analysis.EnvironmentViews;
 import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.matrix.DescribedMachine;
 import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.model.Diagnosis;
+import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Finding;
 import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.Installation;
 import dev.gpudoctor.model.MatlabFacts;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.model.Version;
@@ -166,19 +170,36 @@ final class Chain {
     }
     String name = words.get("report.layer." + layer);
     if (rows.isEmpty()) {
+      boolean described = analysis.snapshot().isDescribed();
+      boolean unseen = !described && isUnseen(layer);
       links.add(
           new Link(
               name,
-              state,
+              unseen && state == State.NEUTRAL ? State.UNKNOWN : state,
               words.get(
-                  analysis.snapshot().isDescribed()
+                  described
                       ? "report.not-given"
-                      : "report.none." + layer)));
+                      : unseen ? "report.unseen" : "report.none." + layer)));
     }
     for (int i = 0; i < rows.size(); i++) {
       links.add(
           new Link(i == 0 ? name : "", i == 0 ? state : State.NEUTRAL, words.render(rows.get(i))));
     }
+  }
+
+  private boolean isUnseen(String layer) {
+    Snapshot snapshot = analysis.snapshot();
+    return switch (layer) {
+      case "gpu" -> analysis.devices().areUnseen();
+      case "driver" ->
+          analysis.driver().silence() != null || analysis.driver().library().unknown() != null;
+      case "cuda" -> snapshot.skipped().containsKey(Snapshot.TOOLKITS);
+      case "cudnn" ->
+          snapshot.skipped().containsKey(Snapshot.LIBRARIES)
+              || snapshot.skipped().containsKey(Snapshot.PYTHON)
+              || snapshot.libraries().unreadableFolders().values().stream().anyMatch(Fact::isLate);
+      default -> snapshot.skipped().containsKey(Snapshot.PYTHON);
+    };
   }
 
   private @Nullable String layerOf(Finding finding) {
@@ -227,7 +248,10 @@ final class Chain {
     Version version = analysis.driver().version();
     Version level = analysis.driver().level();
     if (version == null && level == null) {
-      return List.of();
+      Copy library = analysis.driver().library().winner();
+      return library != null && DriverState.isReal(library)
+          ? List.of(Text.of("report.version-unknown"))
+          : List.of();
     }
     return List.of(
         noted(

@@ -36,7 +36,12 @@ public final class Columns {
       if (c == '\u001b') {
         i = Math.max(i, cell.indexOf('m', i));
       } else {
-        width += isWide(c) ? 2 : Character.getType(c) == Character.NON_SPACING_MARK ? 0 : 1;
+        width +=
+            isWide(c)
+                ? 2
+                : Character.getType(c) == Character.NON_SPACING_MARK || c == Redactor.VERBATIM
+                    ? 0
+                    : 1;
       }
     }
     return width;

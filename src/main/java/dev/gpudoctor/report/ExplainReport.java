@@ -18,7 +18,8 @@ public final class ExplainReport {
   public static String text(
       Explanation explanation, ReportView view, Style style, boolean settled) {
     Messages words = style.messages();
-    Style withNotes = new Style(words, style.redactor(), style.shell(), true, style.colour());
+    Style withNotes =
+        new Style(words, style.redactor(), style.shell(), true, style.colour(), style.terminal());
     List<Finding> findings = explanation.findings();
     boolean faults = findings.stream().anyMatch(finding -> finding.severity() != Severity.NOTE);
     List<String> closing = new ArrayList<>();

@@ -42,15 +42,13 @@ public final class FindingPageReport {
     return out.toString();
   }
 
-  public String json(String id, String matrixVersion) {
-    return JsonReport.document(
-        matrixVersion,
-        json -> {
-          json.writeStringField("id", id);
-          for (Map.Entry<String, String> part : parts(id).entrySet()) {
-            json.writeStringField(part.getKey(), part.getValue());
-          }
-        });
+  public JsonReport.Fields json(String id) {
+    return json -> {
+      json.writeStringField("id", id);
+      for (Map.Entry<String, String> part : parts(id).entrySet()) {
+        json.writeStringField(part.getKey(), part.getValue());
+      }
+    };
   }
 
   /** Every page, in Markdown. */

@@ -41,9 +41,7 @@ public final class GpusReport {
 
   public String text() {
     if (all.isEmpty()) {
-      return words.get(
-              analysis.snapshot().driver().pci().isPresent() ? "gpus.none" : "gpus.unknown")
-          + "\n";
+      return words.get(analysis.devices().areUnseen() ? "gpus.unknown" : "gpus.none") + "\n";
     }
     StringBuilder out =
         new StringBuilder(
@@ -137,7 +135,7 @@ public final class GpusReport {
     }
   }
 
-  public String json(List<String> commands) {
+  public JsonReport.Fields json(List<String> commands) {
     ObjectNode root = JsonNodeFactory.instance.objectNode();
     root.put("driver", Objects.toString(analysis.driver().version(), null));
     ArrayNode rows = root.putArray("gpus");
@@ -153,17 +151,11 @@ public final class GpusReport {
       Optional.ofNullable(analysis.snapshot().driver().usageOf(gpu))
           .ifPresent(usage -> row.setAll(Json.MAPPER.<ObjectNode>valueToTree(usage)));
     }
-    for (JsonNode holder : rows.findParents("uuid")) {
-      ((ObjectNode) holder).put("uuid", words.render(holder.path("uuid").asText()));
-      holder
-          .path("instances")
-          .forEach(
-              instance ->
-                  ((ObjectNode) instance)
-                      .put("uuid", words.render(instance.path("uuid").asText())));
+    for (JsonNode user : rows.findParents("pid")) {
+      ((ObjectNode) user).put("name", words.render(user.path("name").asText()));
     }
     commands.forEach(root.putArray("commands")::add);
-    return JsonReport.document(analysis.matrix().index().version(), root);
+    return JsonReport.fieldsOf(root);
   }
 
   private static int position(List<Gpu> gpus, Gpu gpu) {

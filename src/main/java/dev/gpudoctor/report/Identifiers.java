@@ -20,7 +20,7 @@ final class Identifiers {
 
   private static final Pattern EMAIL =
       Pattern.compile(
-          "(?<![\\w.+\\uFDD1-])(?!REDACTED@)[\\w.+\\uFDD1-]{1,64}@(?:[A-Za-z][\\w-]{0,62}\\.){1,8}(?!service|so\\b)[A-Za-z]{2,24}\\b");
+          "(?<![\\w.+\\uFDD1-])(?!REDACTED@)[\\w.+\\uFDD1-]{1,64}@(?:(?:[A-Za-z][\\w-]{0,62}|\\d{2,4})\\.){1,8}(?!service|so\\b)[A-Za-z]{2,24}\\b");
   private static final Pattern MAC =
       Pattern.compile("(?<![\\w:])(?:\\p{XDigit}{2}:){5}\\p{XDigit}{2}(?![\\w:])");
   private static final Pattern IPV6 =

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gpudoctor.model.Json;
 import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.shell.Spelling;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON report. docs/report.schema.json is its schema. */
 public final class JsonReport {
@@ -27,8 +29,9 @@ public final class JsonReport {
 
   private JsonReport() {}
 
-  /** An object with the heading that all our JSON shares. */
-  public static String document(String matrixVersion, Fields fields) {
+  /** The heading that all our JSON shares, these fields, and last the snapshot. */
+  static String render(
+      String matrixVersion, Redactor redactor, Fields fields, @Nullable Snapshot snapshot) {
     StringWriter text = new StringWriter();
     try (JsonGenerator json = Json.MAPPER.createGenerator(text).useDefaultPrettyPrinter()) {
       json.writeStartObject();
@@ -39,55 +42,48 @@ public final class JsonReport {
       json.writeObjectFieldStart("matrix");
       json.writeStringField("version", matrixVersion);
       json.writeEndObject();
-      fields.write(json);
+      fields.write(
+          new JsonGeneratorDelegate(json, false) {
+            @Override
+            public void writeString(@Nullable String value) throws IOException {
+              super.writeString(value == null ? null : redactor.seal(value));
+            }
+          });
+      if (snapshot != null) {
+        json.writeFieldName("snapshot");
+        Json.MAPPER.writeValue(new RedactingGenerator(json, redactor), snapshot);
+      }
       json.writeEndObject();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return escaping(text + "\n", c -> Messages.isControl((char) c));
+    return escaping(text + "\n", c -> Spelling.isControl((char) c));
   }
 
-  /** The same, for a result that is at hand as a tree. */
-  static String document(String matrixVersion, ObjectNode tree) {
-    return document(
-        matrixVersion,
-        json -> {
-          for (Map.Entry<String, JsonNode> field : tree.properties()) {
-            json.writeObjectField(field.getKey(), field.getValue());
-          }
-        });
+  /** For a result that is at hand as a tree. */
+  static Fields fieldsOf(ObjectNode tree) {
+    return json -> {
+      for (Map.Entry<String, JsonNode> field : tree.properties()) {
+        json.writeObjectField(field.getKey(), field.getValue());
+      }
+    };
   }
 
-  /** The report, with a command's own fields before the snapshot. */
-  public static String render(ReportView view, Snapshot snapshot, Redactor redactor, Fields extra) {
-    return document(
-        view.matrixVersion(),
-        json -> {
-          json.writeStringField("verdict", view.verdict());
-          objects(
-              json,
-              "frameworks",
-              view.frameworks(),
-              row ->
-                  out -> {
-                    out.writeStringField("name", row.name());
-                    out.writeStringField("version", row.version());
-                    out.writeStringField("environment", row.environment());
-                    out.writeStringField("gpu", ReportView.lowerCase(row.gpu()));
-                  });
-          objects(json, "findings", view.findings(), entry -> out -> finding(out, entry));
-          strings(json, "notChecked", view.notChecked());
-          // A command may have worded these for the terminal, where names stay.
-          extra.write(
-              new JsonGeneratorDelegate(json, false) {
-                @Override
-                public void writeString(String text) throws IOException {
-                  super.writeString(redactor.redactAgain(text));
-                }
-              });
-          json.writeFieldName("snapshot");
-          Json.MAPPER.writeValue(new RedactingGenerator(json, redactor), snapshot);
-        });
+  static void diagnosis(JsonGenerator json, ReportView view) throws IOException {
+    json.writeStringField("verdict", view.verdict());
+    objects(
+        json,
+        "frameworks",
+        view.frameworks(),
+        row ->
+            out -> {
+              out.writeStringField("name", row.name());
+              out.writeStringField("version", row.version());
+              out.writeStringField("environment", row.environment());
+              out.writeStringField("gpu", ReportView.lowerCase(row.gpu()));
+            });
+    objects(json, "findings", view.findings(), entry -> out -> finding(out, entry));
+    strings(json, "notChecked", view.notChecked());
   }
 
   public static void finding(JsonGenerator json, ReportView.Entry entry) throws IOException {
@@ -154,7 +150,7 @@ public final class JsonReport {
   }
 
   /** The same JSON with these characters, which can stand only inside strings, as escapes. */
-  public static String escaping(String json, IntPredicate unsafe) {
+  static String escaping(String json, IntPredicate unsafe) {
     StringBuilder out = new StringBuilder(json.length());
     for (int i = 0; i < json.length(); i++) {
       char c = json.charAt(i);

@@ -5,6 +5,7 @@ import dev.gpudoctor.analysis.LibraryFault;
 import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Binding;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Wording;
@@ -117,7 +118,14 @@ public final class LibrariesReport {
 
   public String text() {
     StringBuilder out =
-        new StringBuilder(stacks.isEmpty() ? words.get("report.libs.none") + "\n" : "");
+        new StringBuilder(
+            stacks.isEmpty()
+                ? words.get(
+                        analysis.snapshot().skipped().containsKey(Snapshot.PYTHON)
+                            ? "report.libs.unseen"
+                            : "report.libs.none")
+                    + "\n"
+                : "");
     for (Section section : sections()) {
       out.append(out.isEmpty() ? "" : "\n")
           .append(style.paint(Style.Ink.BOLD, section.title()))
@@ -153,24 +161,20 @@ public final class LibrariesReport {
         copy.isSound() ? why : List.of(why, LibraryWording.defect(copy)));
   }
 
-  public String json() {
-    return JsonReport.document(
-        analysis.matrix().index().version(),
-        json ->
-            JsonReport.objects(
-                json,
-                "frameworks",
-                stacks,
-                stack ->
-                    out -> {
-                      out.writeStringField("name", stack.framework().name());
-                      out.writeStringField(
-                          "version", Objects.toString(stack.build().version(), null));
-                      out.writeStringField(
-                          "environment", words.render(stack.environment().prefix()));
-                      JsonReport.objects(
-                          out, "libraries", shown(stack), binding -> library(stack, binding));
-                    }));
+  public JsonReport.Fields json() {
+    return json ->
+        JsonReport.objects(
+            json,
+            "frameworks",
+            stacks,
+            stack ->
+                out -> {
+                  out.writeStringField("name", stack.framework().name());
+                  out.writeStringField("version", Objects.toString(stack.build().version(), null));
+                  out.writeStringField("environment", words.render(stack.environment().prefix()));
+                  JsonReport.objects(
+                      out, "libraries", shown(stack), binding -> library(stack, binding));
+                });
   }
 
   private JsonReport.Fields library(Stack stack, Binding binding) {

@@ -75,18 +75,16 @@ public record MatrixReport(Matrix matrix, Messages words) {
     return out.toString();
   }
 
-  public String json(List<Framework> frameworks) {
-    return JsonReport.document(
-        matrix.index().version(),
-        json ->
-            JsonReport.objects(
-                json,
-                "frameworks",
-                frameworks,
-                framework ->
-                    out -> {
-                      out.writeStringField("name", framework.name());
-                      out.writeObjectField("releases", framework.releases());
-                    }));
+  public JsonReport.Fields json(List<Framework> frameworks) {
+    return json ->
+        JsonReport.objects(
+            json,
+            "frameworks",
+            frameworks,
+            framework ->
+                out -> {
+                  out.writeStringField("name", framework.name());
+                  out.writeObjectField("releases", framework.releases());
+                });
   }
 }

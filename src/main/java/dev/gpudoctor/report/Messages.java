@@ -3,12 +3,16 @@ package dev.gpudoctor.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.gpudoctor.model.Quote;
+import dev.gpudoctor.model.RawText;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
+import dev.gpudoctor.shell.Spelling;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -16,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,20 +32,34 @@ public final class Messages {
   private static final Map<String, Properties> BUNDLES = new ConcurrentHashMap<>();
 
   private final String language;
-  private final UnaryOperator<String> valueFilter;
+  private final @Nullable Redactor redactor;
+  private final Charset terminal;
 
   public Messages(String language) {
-    this(language, UnaryOperator.identity());
+    this(language, null, UTF_8);
   }
 
-  private Messages(String language, UnaryOperator<String> valueFilter) {
+  private Messages(String language, @Nullable Redactor redactor, Charset terminal) {
     this.language = language;
-    this.valueFilter = valueFilter;
+    this.redactor = redactor;
+    this.terminal = terminal;
   }
 
-  /** The same language, with every argument redacted. */
-  public Messages through(Redactor redactor) {
-    return new Messages(language, redactor::redact);
+  /** The same language, with every argument redacted, for a terminal of this encoding. */
+  Messages through(Redactor chosen, Charset encoding) {
+    return new Messages(language, chosen, encoding);
+  }
+
+  private String filtered(Object value) {
+    if (redactor == null) {
+      return value.toString();
+    }
+    String text =
+        redactor.redact(
+            value instanceof Quote quote && redactor.isEnabled()
+                ? quote.recognised()
+                : value.toString());
+    return RawText.hasBytes(text) ? RawText.spelledFor(terminal, text) : text;
   }
 
   public String language() {
@@ -68,7 +85,7 @@ public final class Messages {
     if (!(value instanceof Text text)) {
       // By type: a version such as 10.3.5.147 is no address, and a count is no name.
       boolean plain = value instanceof Version || value instanceof Number;
-      return visible(plain ? value.toString() : valueFilter.apply(value.toString()));
+      return visible(plain ? value.toString() : filtered(value));
     }
     String template = template(text.key());
     StringBuilder out = new StringBuilder();
@@ -108,21 +125,14 @@ public final class Messages {
     return bundle;
   }
 
-  /** Control and direction codes, which could rewrite a terminal, and those that XML forbids. */
-  static boolean isControl(char c) {
-    return Character.isISOControl(c)
-        || (c >= '\u202a' && c <= '\u202e')
-        || (c >= '\u2066' && c <= '\u2069')
-        || c == '\u2028'
-        || c == '\u2029'
-        || c >= '\ufffe';
-  }
-
   public static String visible(String value) {
     StringBuilder out = new StringBuilder(value.length());
     for (int i = 0; i < value.length(); i++) {
       char c = value.charAt(i);
-      out.append(isControl(c) ? "\\u" + HexFormat.of().toHexDigits(c) : String.valueOf(c));
+      out.append(
+          RawText.isByte(c)
+              ? "\\x" + HexFormat.of().toHexDigits((byte) c)
+              : Spelling.isControl(c) ? "\\u" + HexFormat.of().toHexDigits(c) : String.valueOf(c));
     }
     return out.toString();
   }

@@ -4,6 +4,7 @@ import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.shell.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -26,18 +27,33 @@ import org.jspecify.annotations.Nullable;
  * Replaces the names of people and computers, and leaves the words that rules and fixes depend on.
  */
 final class Names {
+  private static final String GROUPS =
+      "students?|staff|faculty|users?|people|guests?|grads?|phd|members|groups?";
+
   /** These name no one, and do name folders, files or packages that the rules know. */
   private static final Pattern IMPERSONAL =
       Pattern.compile(
-          "(?i)root|users?|admin|administrator|public|default|shared|linuxbrew|localhost|ubuntu|debian|nvidia|linux|windows|wsl|wsl\\$|wsl\\.localhost"
+          "(?i)"
+              + GROUPS
+              + "|root|admin|administrator|public|default|shared|linuxbrew|localhost|ubuntu|debian|nvidia|linux|windows|wsl|wsl\\$|wsl\\.localhost"
               + "|home|usr|local|opt|etc|s?bin|dev|proc|sys|run|var|tmp|mnt|srv|share|include|compat|stubs|targets|versions|shims|extras|library|scripts"
               + "|system|system32|drivers?|gpus?|cpu|x64|version|install|sudo|export|pip|gcc|clang|matlab|v?envs?|(ana|mini)?conda\\d?|(site|dist)-packages"
               + "|(x86_64|aarch64|sbsa)(-linux(-gnu)?)?|lib(32|64)?|(cuda|cudnn|cu|python|v)[-_]?[\\d.]*|(lib)?cud(a|nn)[-_]\\w*[\\d.]+|(py)?torch|jax(lib)?|cupy|tensorflow|onnxruntime"
               + "|cuda_(runtime|nvrtc|nvcc|cupti)|nvcc|nvvm|nvtx|nvjitlink|nvshmem|nccl|cublas|cufft|cufile|curand|cusolver|cusparse(lt)?");
 
+  /** Sites keep homes in numbered folders, and below a folder for each kind of member. */
   private static final Pattern OTHER_HOME =
       Pattern.compile(
-          "(?<=/home/)[\\p{L}\\p{N}_][\\p{L}\\p{N}_.@-]*|(?<=[/\\\\](?i:Users)[/\\\\])[\\p{L}\\p{N}_](?:[^/\\\\:;,\"'()\\n]|'(?=\\p{L}))*+");
+          "(/home\\d{0,2}/(?:(?:"
+              + GROUPS
+              + ")/)?)([\\p{L}\\p{N}_][\\p{L}\\p{N}_.@-]*)|([/\\\\](?i:Users)(?:/|\\\\{1,4}))(user-\\d+\\b|[\\p{L}\\p{N}_](?:[^/\\\\:;,\"'()\\n]|'(?=\\p{L}))*+)");
+
+  /** Cloud machines are named after their address. */
+  private static final Pattern CLOUD_HOST = Pattern.compile("\\b(?:ip|ec2)(?:-\\d{1,3}){4}\\b");
+
+  private static final Pattern PROMPT =
+      Pattern.compile(
+          "(?<![\\w.@/-])([A-Za-z_][\\w.-]{0,31})@([A-Za-z][\\w-]{0,62})(?=:[~/]| [^\\s\\]]{1,64}])");
   private static final Pattern FILE_SERVER =
       Pattern.compile("(?<=(?<![^\\s;\"'=(])\\\\\\\\)[\\w.$-]{2,}");
   private static final String COMPONENT_ENDS = "/\\:;,=\"'() \t\n";
@@ -60,7 +76,7 @@ final class Names {
           account,
           vocabulary,
           name ->
-              account.equals(accounts.get(0)) ? String.valueOf(Redactor.USER) : people.of(name));
+              account.equals(accounts.get(0)) ? String.valueOf(Spelling.USER) : people.of(name));
     }
     for (String host : hosts) {
       enrol(host, vocabulary, computers::of);
@@ -141,13 +157,32 @@ final class Names {
     return IMPERSONAL.matcher(name).matches() ? name : computers.of(key(name));
   }
 
-  String hide(String text) {
+  /** In prose a name may be one of our own words. */
+  String hide(String text, boolean prose) {
     String out =
-        text.contains("/home/") || text.contains("sers")
+        text.contains("/home") || text.contains("sers")
             ? OTHER_HOME
                 .matcher(text)
-                .replaceAll(found -> Matcher.quoteReplacement(account(found.group())))
+                .replaceAll(
+                    found ->
+                        Matcher.quoteReplacement(
+                            found.group(1) != null
+                                ? found.group(1) + account(found.group(2))
+                                : found.group(3) + account(found.group(4))))
             : text;
+    out =
+        out.contains("ip-") || out.contains("ec2-")
+            ? CLOUD_HOST.matcher(out).replaceAll(found -> host(found.group()))
+            : out;
+    out =
+        out.contains("@")
+            ? PROMPT
+                .matcher(out)
+                .replaceAll(
+                    found ->
+                        Matcher.quoteReplacement(
+                            account(found.group(1)) + "@" + host(found.group(2))))
+            : out;
     out =
         out.contains("\\\\")
             ? FILE_SERVER
@@ -159,10 +194,10 @@ final class Names {
         ? out
         : known
             .matcher(out)
-            .replaceAll(found -> Matcher.quoteReplacement(replacement(whole, found)));
+            .replaceAll(found -> Matcher.quoteReplacement(replacement(whole, found, prose)));
   }
 
-  private String replacement(String text, MatchResult found) {
+  private String replacement(String text, MatchResult found, boolean prose) {
     int start = found.start();
     int end = found.end();
     while (start > 0
@@ -182,7 +217,8 @@ final class Names {
     boolean login =
         component.contains(found.group() + "@") || component.contains("@" + found.group());
     boolean stays =
-        IMPERSONAL.matcher(component).matches() || (wholeOnly.contains(name) && !folder && !login);
+        IMPERSONAL.matcher(component).matches()
+            || ((prose || wholeOnly.contains(name)) && !folder && !login);
     return stays ? found.group() : replacements.getOrDefault(name, Secrets.MASK);
   }
 }

@@ -4,6 +4,7 @@ import dev.gpudoctor.fix.RepairPlan;
 import dev.gpudoctor.model.Fix;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Version;
+import dev.gpudoctor.shell.Shell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -130,8 +131,16 @@ public record PlanReport(Style style, Machine machine) {
           comment
               + (shell == Shell.CMD ? step.description().replace("%", "%%") : step.description()));
       step.commands()
-          .forEach(command -> lines.add(command.endsWith("reboot") ? comment + command : command));
+          .forEach(
+              command ->
+                  lines.add(
+                      command.endsWith("reboot") ? comment + command : stoppingOnFailure(command)));
     }
     return String.join("\n", lines) + "\n";
+  }
+
+  /** To {@code set -e}, a failure before {@code &&} is none. */
+  private String stoppingOnFailure(String line) {
+    return style.shell() == Shell.BASH && line.contains(" && ") ? line + " || false" : line;
   }
 }

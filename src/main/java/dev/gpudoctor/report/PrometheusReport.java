@@ -64,7 +64,9 @@ public final class PrometheusReport {
           ReportView.lowerCase(row.gpu()));
     }
     report.gauge("gpus", "NVIDIA GPUs found, hidden ones included.");
-    report.sample(analysis.devices().all().size());
+    if (!analysis.devices().areUnseen()) {
+      report.sample(analysis.devices().all().size());
+    }
     report.gauge("checks_not_run", "Checks that could not be made.");
     report.sample(view.notChecked().size());
     return report.out.toString();

@@ -5,6 +5,7 @@ import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.shell.Spelling;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -20,10 +21,11 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 public final class Redactor {
-  /** Stand for the home folder and the user's name in a word that a shell will quote. */
-  static final char HOME = '\uFDD0';
+  private static final char HOME = Spelling.HOME;
+  private static final char USER = Spelling.USER;
 
-  static final char USER = '\uFDD1';
+  /** Stands on both sides of text that {@link #seal} is to leave as it is. */
+  static final char VERBATIM = '\uFDD2';
 
   /** Service accounts have such homes, and the rules know what lies below them. */
   private static final List<String> SYSTEM_FOLDERS =
@@ -132,9 +134,37 @@ public final class Redactor {
                 : text));
   }
 
-  /** For text that may be redacted already. */
-  String redactAgain(String text) {
-    return spelled(mark(text));
+  /**
+   * The last pass over a result, for whatever its command did not put through {@link #redact}. Our
+   * prose is in it, so a name goes only where it stands as a folder or a login.
+   */
+  String seal(String text) {
+    StringBuilder out = new StringBuilder();
+    String[] parts = text.split(String.valueOf(VERBATIM), -1);
+    for (int i = 0; i < parts.length; i++) {
+      out.append(i % 2 == 1 || names == null ? parts[i] : spelled(hide(parts[i], true)));
+    }
+    return out.toString();
+  }
+
+  /** For the one thing that is documented to pass unredacted: the names of the files in a diff. */
+  public static String verbatim(String text) {
+    return VERBATIM + text.replace(VERBATIM, '\uFFFD') + VERBATIM;
+  }
+
+  /** Whether names are taken out, and not only secrets. */
+  boolean isEnabled() {
+    return names != null;
+  }
+
+  /** Whether a shell would make the same text of its redacted form. */
+  boolean keeps(String text) {
+    String literal =
+        Stream.of(mark(text).split("[" + HOME + USER + "]", -1))
+            .map(Pattern::quote)
+            .collect(Collectors.joining(".*"));
+    return !text.contains(Secrets.MASK)
+        && Pattern.compile(literal, Pattern.DOTALL).matcher(text).matches();
   }
 
   /** A value that is an account's name, anyone's. */
@@ -161,9 +191,15 @@ public final class Redactor {
 
   /** Redacts, with markers where a shell must put its variables. */
   String mark(String text) {
-    String out = secrets.hide(text.replace(HOME, '\uFFFD').replace(USER, '\uFFFD'));
+    return hide(text, false);
+  }
+
+  private String hide(String text, boolean prose) {
+    String out =
+        secrets.hide(
+            text.replace(HOME, '\uFFFD').replace(USER, '\uFFFD').replace(VERBATIM, '\uFFFD'));
     out = home == null ? out : home.matcher(out).replaceAll(String.valueOf(HOME));
     out = alreadyRedacted ? out.replace(userVariable, String.valueOf(USER)) : out;
-    return names == null || identifiers == null ? out : identifiers.hide(names.hide(out));
+    return names == null || identifiers == null ? out : identifiers.hide(names.hide(out, prose));
   }
 }

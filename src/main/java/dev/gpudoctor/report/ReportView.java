@@ -185,7 +185,7 @@ public record ReportView(
         fix == null ? List.of() : steps(fix.steps(), machine, style),
         fix == null || fix.confirm() == null
             ? null
-            : style.shell().line(fix.confirm(), machine, style.redactor()),
+            : style.shell().line(fix.confirm(), machine, style),
         finding.waived());
   }
 

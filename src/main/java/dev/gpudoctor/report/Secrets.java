@@ -30,11 +30,18 @@ public final class Secrets {
         Pattern.compile(
             "(?i)("
                 + KEY
-                + "(?:[_-][a-z0-9_-]{0,40})?=|(?<![\\w-])--[a-z-]{0,20}(?:token|secret|password|api-key) +|\\bBearer +)"
+                + "(?:[_-][a-z0-9_-]{0,40})?=|"
+                + KEY
+                + "\\\\?[\"'] {0,4}[:=] {0,4}\\\\?|(?:passw(?:or)?d|secret|api[_-]?key|[_-]token) ?: +"
+                + "|(?<![\\w-])--[a-z_-]{0,20}(?:token|secret|password|api[_-]?key) +|\\bBearer +|\\bAuthorization[\"']?: *[\"']?(?:Basic|Token) +)"
+                + "(?!"
+                + MASK
+                + ")"
                 + VALUE);
     static final Pattern ISSUED =
         Pattern.compile(
-            "(?<![A-Za-z0-9])(?:(?:hf_|gh[pousr]_)[A-Za-z0-9]{16,}|(?:github_pat_|glpat-|sk-|xox[abp]-|nvapi-|pypi-Ag)[\\w-]{20,}|A[KS]IA[A-Z0-9]{16})");
+            "(?<![A-Za-z0-9])(?:(?:hf_|gh[pousr]_)[A-Za-z0-9]{16,}|(?:github_pat_|glpat-|sk-|xox[abp]-|nvapi-|pypi-Ag)[\\w-]{20,}|A[KS]IA[A-Z0-9]{16}"
+                + "|eyJ[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]*|(?<=://[^\\s/]{1,100}/t/)[\\w-]{8,})");
   }
 
   /** The halves of credentials that a path list has split at their colon. */
@@ -77,7 +84,12 @@ public final class Secrets {
               .matcher(out)
               .replaceAll(url -> url.group(2) == null ? MASK + "@" : MASK + ":" + MASK + "@");
     }
-    if (out.contains("=") || out.contains("--") || out.contains("earer ")) {
+    if (out.contains("=")
+        || out.contains("--")
+        || out.contains("earer ")
+        || out.contains(": ")
+        || out.contains("\":")
+        || out.contains("':")) {
       String whole = out;
       out =
           Shapes.ASSIGNED

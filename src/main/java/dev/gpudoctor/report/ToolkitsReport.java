@@ -39,13 +39,17 @@ public final class ToolkitsReport {
           words.render(remarks));
     }
     StringBuilder out =
-        new StringBuilder(words.get(snapshot.toolkits().isEmpty() ? "use.none" : "use.installed"))
+        new StringBuilder(
+                words.get(
+                    snapshot.skipped().containsKey(Snapshot.TOOLKITS)
+                        ? "use.unseen"
+                        : snapshot.toolkits().isEmpty() ? "use.none" : "use.installed"))
             .append('\n');
     columns.appendTo(out, "  ");
     return out.toString();
   }
 
-  public String json(String matrixVersion, List<String> commands) {
+  public JsonReport.Fields json(List<String> commands) {
     ObjectNode root = JsonNodeFactory.instance.objectNode();
     ArrayNode rows = root.putArray("toolkits");
     for (Toolkit toolkit : byRelease()) {
@@ -56,7 +60,7 @@ public final class ToolkitsReport {
           .put("active", toolkit.equals(snapshot.activeToolkit()));
     }
     commands.forEach(root.putArray("commands")::add);
-    return JsonReport.document(matrixVersion, root);
+    return JsonReport.fieldsOf(root);
   }
 
   private List<Toolkit> byRelease() {

@@ -27,6 +27,7 @@ public final class Judge {
   /** From the hardware up, which is also the order of causes before their symptoms. */
   private static final List<Rule> RULES =
       Stream.of(
+              List.<Rule>of(new CutOff()),
               FrameworkRules.installability(),
               WindowsRules.all(),
               DriverRules.all(),

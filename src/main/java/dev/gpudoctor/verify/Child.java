@@ -3,14 +3,15 @@ package dev.gpudoctor.verify;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.host.NativeNames;
+import dev.gpudoctor.model.RawText;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.probe.KeyValues;
 import dev.gpudoctor.verify.child.Wire;
-import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -71,9 +72,7 @@ final class Child {
   /** Runs it to its end. It then has at least one step. */
   static Child run(Supervisor supervisor, Launch launch) {
     Child child = new Child(supervisor, launch);
-    ProcessBuilder builder = new ProcessBuilder(launch.command()).redirectErrorStream(true);
-    builder.environment().clear();
-    builder.environment().putAll(launch.variables());
+    ProcessBuilder builder = NativeNames.child(launch.command(), launch.variables());
     try {
       Process process = supervisor.start(builder, launch.who());
       try {
@@ -126,17 +125,17 @@ final class Child {
   }
 
   private boolean read(Process process) throws IOException, InterruptedException {
-    try (Reader in = new BufferedReader(new InputStreamReader(process.getInputStream(), UTF_8))) {
-      StringBuilder line = new StringBuilder();
+    try (InputStream in = process.getInputStream()) {
+      ByteArrayOutputStream line = new ByteArrayOutputStream();
       for (int c = in.read(); c >= 0; c = in.read()) {
         if (c == '\n') {
-          hear(line.toString().strip());
-          line.setLength(0);
-        } else if (line.length() < MAX_LINE) {
-          line.append((char) c);
+          hear(RawText.of(line.toByteArray()).strip());
+          line.reset();
+        } else if (line.size() < MAX_LINE) {
+          line.write(c);
         }
       }
-      hear(line.toString().strip());
+      hear(RawText.of(line.toByteArray()).strip());
     }
     return true;
   }
@@ -191,6 +190,8 @@ final class Child {
       case "wrong" -> end(Step.Status.WRONG, Text.of("verify.differs", brief(detail)), Map.of());
       case "fallback" ->
           end(Step.Status.FALLBACK, withComplaint(Text.literal(brief(detail))), Map.of());
+      case "raised" ->
+          end(Step.Status.ERROR, Text.literal(supervisor.excerpts.of(brief(detail))), Map.of());
       default -> end(Step.Status.ERROR, Text.literal(brief(detail)), Map.of());
     }
   }
@@ -210,7 +211,7 @@ final class Child {
 
   private Text withComplaint(Text what) {
     String said = complaint;
-    return said == null ? what : Text.of("common.noted", what, brief(said));
+    return said == null ? what : Text.of("common.noted", what, supervisor.excerpts.of(brief(said)));
   }
 
   private void end(Step.Status status, @Nullable Text detail, Map<String, Double> figures) {

@@ -75,8 +75,9 @@ final class Failures {
     if (lanes >= most || figures.getOrDefault("hostToDeviceGBps", 0.0) > lanes * LANE_GBPS) {
       return null;
     }
-    return Finding.warning(
+    return Finding.of(
             "pcie-link-narrow",
+            Severity.NOTE,
             "gpu " + copies.gpu(),
             Text.of("verify.link", copies.gpu(), lanes, most))
         .build()

@@ -3,6 +3,7 @@ package dev.gpudoctor.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.OwnJvm;
+import dev.gpudoctor.model.RawText;
 import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.model.Text;
 import java.util.ArrayList;
@@ -43,6 +44,11 @@ final class NativeLayers {
     for (int gpu : setting.gpus()) {
       for (Supply supply : supplies) {
         List<Task> tasks = tasks(gpu, supply);
+        // JNA cannot open such a name.
+        tasks.stream()
+            .filter(task -> RawText.hasBytes(task.operands().toString()))
+            .forEach(
+                task -> done.put(task.identity(), Step.skipped(task.identity().step(), "name")));
         run(gpu, tasks);
         for (Task task : tasks) {
           Measurement shared =

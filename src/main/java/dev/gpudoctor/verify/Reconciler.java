@@ -46,6 +46,12 @@ public final class Reconciler {
 
   /** A predicted error that did not happen stays as a warning: other work may still meet it. */
   private Finding revised(Finding finding) {
+    if (finding.id().equals("driver-unresponsive")
+        && seen.measurements().stream()
+            .filter(each -> each.layer() == Layer.DRIVER)
+            .allMatch(each -> each.status() == Step.Status.PASSED)) {
+      return finding.withSeverity(Severity.NOTE);
+    }
     List<String> left = finding.affects().stream().filter(key -> !refutes(finding, key)).toList();
     if (finding.severity() != Severity.ERROR || left.size() == finding.affects().size()) {
       return finding;

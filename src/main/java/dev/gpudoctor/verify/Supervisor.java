@@ -1,6 +1,7 @@
 package dev.gpudoctor.verify;
 
 import dev.gpudoctor.host.Children;
+import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.Text;
 import java.io.File;
 import java.io.IOException;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Supervisor implements AutoCloseable {
   private static final long TURN_SECONDS = 5;
 
+  final Excerpts excerpts;
+
   private final Semaphore turn = new Semaphore(1, true);
   private final Map<Process, Text> running = new LinkedHashMap<>();
   private final Consumer<List<Text>> progress;
@@ -29,7 +32,8 @@ final class Supervisor implements AutoCloseable {
   private volatile boolean abandoned;
   private volatile CountDownLatch room = new CountDownLatch(0);
 
-  Supervisor(Consumer<List<Text>> progress) {
+  Supervisor(Consumer<List<Text>> progress, Matrix matrix) {
+    this.excerpts = new Excerpts(matrix);
     this.progress = progress;
     Runtime.getRuntime().addShutdownHook(onInterrupt);
   }

@@ -33,7 +33,7 @@ public final class Verifier {
 
   /** The progress is told what is running whenever that changes. */
   public static Verification run(Setting setting, boolean quick, Consumer<List<Text>> progress) {
-    try (Supervisor supervisor = new Supervisor(progress)) {
+    try (Supervisor supervisor = new Supervisor(progress, setting.analysis().matrix())) {
       Verifier verifier = new Verifier(setting, supervisor, quick);
       Verification together = verifier.run(false);
       boolean crowded =

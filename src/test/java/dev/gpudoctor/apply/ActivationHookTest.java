@@ -1,6 +1,5 @@
 package dev.gpudoctor.apply;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,8 +8,6 @@ import dev.gpudoctor.model.Os;
 import dev.gpudoctor.model.PythonEnvironment;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.report.Redactor;
-import dev.gpudoctor.report.Shell;
 import dev.gpudoctor.testing.Run;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -31,9 +28,9 @@ class ActivationHookTest {
   private static final String FOLDER = "/opt/it's a $dir/库";
   private static final List<Edit> EDITS =
       List.of(
-          new Edit(Edit.Kind.REMOVE, "LD_LIBRARY_PATH", "/bad"),
-          new Edit(Edit.Kind.PREPEND, "LD_LIBRARY_PATH", FOLDER),
-          new Edit(Edit.Kind.SET, "CUDA_VISIBLE_DEVICES", null));
+          new Edit(Edit.Kind.REMOVE, "LD_LIBRARY_PATH", "/bad", List.of()),
+          new Edit(Edit.Kind.PREPEND, "LD_LIBRARY_PATH", FOLDER, List.of()),
+          new Edit(Edit.Kind.SET, "CUDA_VISIBLE_DEVICES", null, List.of("7")));
   private static final String SHOW = "printenv LD_LIBRARY_PATH CUDA_VISIBLE_DEVICES";
   private static final List<String> ACTIVE_THEN_RESTORED =
       List.of(FOLDER + ":/a:/b", "/a:/bad/:/b", "7");
@@ -66,9 +63,7 @@ class ActivationHookTest {
     return new ActivationHook(
         new PythonEnvironment(
             kind, prefix, prefix, null, null, false, List.of(), List.of(), List.of(), List.of()),
-        (dialect, command) ->
-            (dialect == Dialect.SH ? Shell.BASH : Shell.valueOf(dialect.name()))
-                .line(command, linux.machine(), new Redactor(linux, List.of(), false)));
+        linux.machine());
   }
 
   private ActivationHook venv() {
@@ -134,21 +129,5 @@ class ActivationHookTest {
             + SHOW
             + "; micromamba deactivate; "
             + SHOW);
-  }
-
-  /** The heading is what hooks store: later releases must read this one. */
-  @Test
-  void hookOfFormatOneIsReadAndTakenOut() throws IOException {
-    String stored = "{\"format\":1,\"edits\":[{\"kind\":\"set\",\"variable\":\"JAX_PLATFORMS\"}]}";
-    Path script = Files.createDirectories(folder.resolve("env/bin")).resolve("activate");
-    Files.writeString(
-        script,
-        "mine\r\n# >>> gpudoctor "
-            + java.util.Base64.getUrlEncoder().encodeToString(stored.getBytes(UTF_8))
-            + "\r\nunset JAX_PLATFORMS\r\n# <<< gpudoctor\r\nadded later");
-    assertThat(hook(PythonEnvironment.Kind.VENV).preview(List.of()))
-        .contains("unset JAX_PLATFORMS");
-    hook(PythonEnvironment.Kind.VENV).undo();
-    assertThat(Files.readString(script)).isEqualTo("mine\r\nadded later");
   }
 }

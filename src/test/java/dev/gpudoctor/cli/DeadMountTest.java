@@ -116,13 +116,26 @@ class DeadMountTest {
 
     // Generous, for a busy machine: what is stuck stays so for a minute.
     Deadline patience = new Deadline(Duration.ofSeconds(TIMEOUT + 20));
+    List<String> cutOff =
+        List.of(
+            "PATH",
+            "LD_LIBRARY_PATH",
+            "LD_PRELOAD",
+            "PYTHONPATH",
+            "/srv/venv",
+            "--python",
+            "/etc",
+            "/usr/local",
+            FakeMachine.HOME,
+            "working directory");
     SoftAssertions softly = new SoftAssertions();
     checks.forEach(
         (place, task) ->
             softly
                 .assertThat(patience.await(task).map(run -> run.report().errors()))
                 .as(place)
-                .isEqualTo(Fact.of(List.of())));
+                .isEqualTo(
+                    Fact.of(cutOff.contains(place) ? List.of("check-incomplete") : List.of())));
     others.forEach(
         (command, task) ->
             softly.assertThat(patience.await(task).map(Run::code).value()).as(command).isZero());

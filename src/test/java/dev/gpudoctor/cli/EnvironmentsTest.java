@@ -104,7 +104,11 @@ class EnvironmentsTest {
     venv.distribution("nvidia-cudnn-cu13", "9.13.0");
     assertThat(machine.check().warnings()).containsExactly("package-conflict");
     assertThat(machine.check().commands().get(0))
-        .endsWith("uninstall -y nvidia-cudnn-cu12 nvidia-cudnn-cu13");
+        .containsSubsequence(
+            "pip wheel",
+            "nvidia-cudnn-cu12==9.1.0.70 &&",
+            "uninstall -y nvidia-cudnn-cu13 &&",
+            "--no-index");
   }
 
   @Test

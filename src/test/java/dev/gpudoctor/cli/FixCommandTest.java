@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gpudoctor.testing.FakeMachine;
+import dev.gpudoctor.testing.LinuxSystem;
 import dev.gpudoctor.testing.Run;
 import dev.gpudoctor.testing.Venv;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FixCommandTest {
   private FakeMachine machine;
@@ -36,7 +39,6 @@ class FixCommandTest {
     assertThat(commands())
         .containsExactly(
             "unset CUDA_VISIBLE_DEVICES",
-            "/srv/venv/bin/python -m pip uninstall -y torch",
             "/srv/venv/bin/python -m pip install --extra-index-url https://download.pytorch.org/whl/cu128 torch==2.11.0+cu128");
     Run forEval = machine.run("fix", "--shell", "bash");
     assertThat(forEval.out()).isEqualTo("unset CUDA_VISIBLE_DEVICES\n");
@@ -88,5 +90,48 @@ class FixCommandTest {
                 .out())
         .isEqualTo(odd.replace(";", ""));
     assertThat(folder.resolve("ran")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"fix.sh, bash", "fix.zsh, zsh", "fix.fish, fish", "fix.ps1, pwsh"})
+  void aScriptHoldsRealPathsAndNoSecrets(String file, String shell, @TempDir Path folder) {
+    venv.torch("2.5.1+cu124");
+    for (String kept :
+        List.of("/home/labshare/venv/lib", "/home/labshare/lib:/mnt/token=hunter2/lib")) {
+      String value = "/usr/local/cuda-12.1/lib64:" + kept;
+      machine.toolkit("12.1").env("LD_LIBRARY_PATH", value).run("fix", "-o", folder + "/" + file);
+      assertThat(folder.resolve(file)).content().doesNotContain("hunter2");
+      assertThat(
+              Run.process(
+                      folder,
+                      Map.of(
+                          "LD_LIBRARY_PATH",
+                          value,
+                          "PATH",
+                          "/usr/bin:/bin",
+                          "HOME",
+                          folder.toString()),
+                      LinuxSystem.realProgram(shell),
+                      "-c",
+                      ". ./" + file + "; printenv LD_LIBRARY_PATH")
+                  .out())
+          .isEqualTo(kept + "\n");
+    }
+  }
+
+  @Test
+  void oneBanIsLiftedAndTheOthersStay(@TempDir Path root) {
+    String file = "/etc/modprobe.d/blacklist.conf";
+    String bans = "blacklist pcspkr\nblacklist nvidia\nblacklist nvidiafb\n";
+    FakeMachine idle = LinuxSystem.idle(root, "GeForce RTX 3090", "550.54.14").file(file, bans);
+    Run.process(
+        root,
+        Map.of("PATH", "/usr/bin:/bin"),
+        "/bin/sh",
+        "-c",
+        idle.check().commands().get(0).replace("sudo ", "").replace("/etc/", root + "/etc/"));
+    assertThat(idle.path(file))
+        .hasContent("blacklist pcspkr\n#blacklist nvidia\nblacklist nvidiafb\n");
+    assertThat(idle.path(file + ".bak")).hasContent(bans);
   }
 }

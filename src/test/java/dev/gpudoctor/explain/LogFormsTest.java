@@ -130,7 +130,9 @@ class LogFormsTest {
   @Test
   void quotedLinesAreRedactedAndCannotSteerATerminal() {
     String log = "/home/alice/x.py \033]0;title\007 " + MISSING;
-    assertThat(Logs.explain(log).toString()).contains("$HOME/x.py").doesNotContain("alice");
+    assertThat(Logs.explain(log).toString())
+        .contains("cannot open shared object")
+        .doesNotContain("alice", "x.py");
     assertThat(Logs.run(log.getBytes(UTF_8), "-").out()).contains("title").doesNotContain("\033");
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.shell.Shell;
 import dev.gpudoctor.testing.Gcc;
 import dev.gpudoctor.testing.ShellWords;
 import dev.gpudoctor.testing.WindowsMachine;

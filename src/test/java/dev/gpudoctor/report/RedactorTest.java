@@ -1,11 +1,14 @@
 package dev.gpudoctor.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gpudoctor.model.Json;
 import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.shell.Shell;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,15 +113,19 @@ class RedactorTest {
   }
 
   @Test
-  void aCommandsOwnFieldsAreRedactedOnce() {
-    ReportView view = new ReportView("", "", "ok", List.of(), List.of(), List.of(), List.of());
-    assertThat(
-            JsonReport.render(
-                view,
-                SNAPSHOT,
-                redactor(true),
-                json -> JsonReport.strings(json, "files", List.of("/home/libby/a", "$HOME/b"))))
-        .contains("[ \"$HOME/a\", \"$HOME/b\" ]");
+  void whatACommandForgotToRedactIsRedactedOnce() {
+    List<String> raw = List.of("/home/libby/a", "$HOME/b", "/data/libby/c", "TOKEN=abc");
+    Document careless =
+        Document.of(
+            SNAPSHOT,
+            style -> String.join(" ", raw),
+            style -> json -> JsonReport.strings(json, "files", raw));
+    Style style = new Style(new Messages("en"), redactor(true), Shell.BASH, false, false, UTF_8);
+    for (Format format : List.of(Format.TEXT, Format.JSON)) {
+      assertThat(careless.render(format, style, "1", Severity.ERROR))
+          .contains("$HOME/a", "$HOME/b", "/data/$USER/c", "TOKEN=REDACTED")
+          .doesNotContain("libby", "${HOME}");
+    }
   }
 
   @Test
@@ -131,5 +138,26 @@ class RedactorTest {
                 redactor.field("serial", "1"),
                 redactor(false).field("arguments", "-x")))
         .containsExactly("user-2", "$USER", "REDACTED", "REDACTED");
+  }
+
+  @Test
+  void labelledSecretsAndOtherPeoplesPlacesGo() {
+    for (String text :
+        List.of(
+            "\"api_key\": \"zqzq\"",
+            "{'hf_token': 'zqzq'}",
+            "password: zqzq",
+            "--hf_token zqzq",
+            "Authorization: Basic zqzq",
+            "eyJhbGciOiJI.eyJzqzqzqzq.c2ln",
+            "https://mirror.example/t/zqzq-1234/main",
+            "zqzq@163.com",
+            "C:\\\\Users\\\\zqzq\\\\x",
+            "/home/students/zqzq/x",
+            "/home2/zqzq",
+            "zqzq@gpu7:~$",
+            "ip-172-31-44-7")) {
+      assertThat(redactor(true).redact(text)).doesNotContain("zqzq", "gpu7", "172-31");
+    }
   }
 }

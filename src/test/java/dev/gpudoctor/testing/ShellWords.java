@@ -5,8 +5,8 @@ import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.probe.Prober;
-import dev.gpudoctor.report.Redactor;
-import dev.gpudoctor.report.Shell;
+import dev.gpudoctor.shell.Shell;
+import dev.gpudoctor.shell.Spelling;
 import java.util.List;
 import java.util.function.Function;
 
@@ -33,7 +33,7 @@ public final class ShellWords {
   public static Function<Command, String> writer(Shell shell, WindowsMachine machine) {
     Snapshot snapshot =
         Doctor.examine(machine.host, new Prober.Request(null, null, false), Matrix::embedded);
-    Redactor redactor = new Redactor(snapshot, List.of(), false);
-    return command -> shell.line(command, snapshot.machine(), redactor);
+
+    return command -> shell.line(command, snapshot.machine(), Spelling.AS_IT_IS);
   }
 }

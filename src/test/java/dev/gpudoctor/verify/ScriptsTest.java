@@ -3,6 +3,7 @@ package dev.gpudoctor.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.testing.Gcc;
 import dev.gpudoctor.verify.child.Resources;
 import java.io.File;
@@ -48,7 +49,7 @@ class ScriptsTest {
   private static List<Step> run(String python, String script) {
     Map<String, String> variables = new HashMap<>(System.getenv());
     variables.putAll(Map.of("CUDA_VISIBLE_DEVICES", "", "PYTHONDONTWRITEBYTECODE", "1"));
-    try (Supervisor supervisor = new Supervisor(running -> {})) {
+    try (Supervisor supervisor = new Supervisor(running -> {}, Matrix.embedded())) {
       return Child.run(
               supervisor,
               FrameworkLayer.launch("test", python, script, variables, Duration.ofMinutes(3)))

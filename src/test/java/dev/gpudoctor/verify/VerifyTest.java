@@ -74,12 +74,13 @@ class VerifyTest {
 
   @Test
   void aHangEndsAtTheDeadlineAndTheNextLayerRuns() {
-    Run run = machine.verify("--quick", "--timeout", "4", "FAULT=cublasCreate_v2:hang", "LANES=4");
+    Run run =
+        machine.verify("--quick", "-v", "--timeout", "4", "FAULT=cublasCreate_v2:hang", "LANES=4");
     assertThat(run.out())
         .contains(
             "error[layer-hung]: cuBLAS",
             "no answer in 4 s",
-            "warning[pcie-link-narrow]",
+            "note[pcie-link-narrow]",
             "4 of the card's 16")
         .containsPattern("ok +cuDNN +convolution");
   }
@@ -167,5 +168,24 @@ class VerifyTest {
       assertThat(run.code()).isEqualTo(2);
       assertThat(run.err()).contains(option.split("=", -1)[0]);
     }
+  }
+
+  @Test
+  void aRedactedReportQuotesOnlyWhatItRecognises() throws IOException {
+    String venv =
+        machine.venvWithTorch(
+            "private",
+            "raise RuntimeError('zqzq CUDA error: no kernel image is available for execution on the device zqzq')");
+    ProcessBuilder builder = machine.builder("--json", "--python", venv);
+    Run run =
+        Run.process(
+            machine.root,
+            builder.environment(),
+            builder.command().stream()
+                .filter(word -> !word.equals("--no-redact"))
+                .toArray(String[]::new));
+    assertThat(run.out())
+        .contains("RuntimeError", "no kernel image is available")
+        .doesNotContain("zqzq");
   }
 }

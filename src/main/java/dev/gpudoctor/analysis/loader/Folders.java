@@ -89,7 +89,8 @@ public final class Folders {
     TargetPath file = real.resolve(target.isEmpty() ? name : target);
     Binary binary = facts.binaries().get(file);
     if (binary == null || binary.defect() == Binary.Defect.UNREAD) {
-      return Fact.unavailable(file + ": could not be read");
+      return Fact.unavailable(
+          file + ": " + facts.unreadableFolders().getOrDefault(real, "could not be read"));
     }
     TargetPath spelled = folder.toString().contains("..") ? real : folder.normalized();
     return Fact.of(new Copy(spelled.resolve(name), real, file, binary, source));

@@ -61,6 +61,10 @@ public final class ProcessImage {
     Binding found = new Binding(entry, Need.OPTIONAL);
     found.consider(hits(entry, main));
     Copy copy = found.winner();
+    if (found.unknown() != null) {
+      found.neededFor(Need.IMPORT, null);
+      put(entry, found);
+    }
     // The loader ignores a preload that it cannot use.
     if (copy != null && copy.isSound()) {
       queue.add(

@@ -11,6 +11,7 @@ import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.model.Text;
 import dev.gpudoctor.model.Version;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,7 @@ public final class Description {
   final Map<String, String> skipped = new TreeMap<>();
 
   private final Matrix matrix;
+  private final List<Path> opened = new ArrayList<>();
 
   public Description(Matrix matrix) {
     this.matrix = matrix;
@@ -176,5 +178,16 @@ public final class Description {
         python,
         packages.distributions(),
         packages.installations());
+  }
+
+  /** Notes a file that is about to be read. */
+  Path opening(Path file) {
+    opened.add(file);
+    return file;
+  }
+
+  /** The files that were read, the included ones too. */
+  public List<Path> filesRead() {
+    return opened;
   }
 }

@@ -58,7 +58,7 @@ final class RequirementsFile {
       throw new InputException(Text.of("describe.too-many-includes", origin, MAX_FILES));
     }
     if (seen.add(file.toAbsolutePath().normalize())) {
-      read(SourceFile.read(file));
+      read(SourceFile.read(description.opening(file)));
     }
   }
 

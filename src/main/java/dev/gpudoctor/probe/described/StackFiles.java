@@ -1,5 +1,6 @@
 package dev.gpudoctor.probe.described;
 
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.model.Text;
 import java.io.IOException;
@@ -18,7 +19,7 @@ final class StackFiles {
       file =
           name.equals("-")
               ? SourceFile.read("stdin", Path.of(""), standardInput)
-              : SourceFile.read(Path.of(name));
+              : SourceFile.read(description.opening(NativeNames.path(name)));
     } catch (IOException | InvalidPathException e) {
       throw new InputException(Text.of("input.unreadable", name, e.getMessage()));
     }

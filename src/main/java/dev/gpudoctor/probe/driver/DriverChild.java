@@ -9,6 +9,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -155,12 +156,16 @@ public final class DriverChild {
       return;
     }
     long address = com.sun.jna.Pointer.nativeValue(driver.getFunction("cuInit"));
-    for (String line : new String(Files.readAllBytes(maps), UTF_8).split("\n")) {
+    for (String line :
+        new String(Files.readAllBytes(maps), StandardCharsets.ISO_8859_1).split("\n")) {
       int dash = line.indexOf('-');
       if (line.indexOf('/') > 0
           && Long.parseUnsignedLong(line, 0, dash, 16) <= address
           && address < Long.parseUnsignedLong(line, dash + 1, line.indexOf(' '), 16)) {
-        print("library", line.substring(line.indexOf('/')));
+        // A file's name is passed on byte for byte.
+        OUT.write(
+            ("library=" + line.substring(line.indexOf('/')) + "\n")
+                .getBytes(StandardCharsets.ISO_8859_1));
       }
     }
   }

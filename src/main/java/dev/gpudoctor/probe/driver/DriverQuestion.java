@@ -54,7 +54,7 @@ public final class DriverQuestion {
       boolean loaded = output.value().contains("loaded=yes");
       return Fact.unavailable(
           loaded
-              ? "the process died inside the driver"
+              ? DriverFacts.DIED
               : "the process that asks it did not start: "
                   + output.value().lines().findFirst().orElse(""));
     }

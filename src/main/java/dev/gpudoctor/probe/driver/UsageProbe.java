@@ -6,6 +6,7 @@ import dev.gpudoctor.model.Fact;
 import dev.gpudoctor.model.Gpu;
 import dev.gpudoctor.model.GpuUsage;
 import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.probe.KeyValues;
 import dev.gpudoctor.probe.Programs;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Asks nvidia-smi how much memory is taken, and where it matters, by whom. */
 public final class UsageProbe {
   private static final double WORTH_NAMING = 0.5;
+  private static final int STATUS_BYTES = 1 << 10;
 
   private UsageProbe() {}
 
@@ -62,7 +64,7 @@ public final class UsageProbe {
                     gpu.usedMib(),
                     gpu.freeMib(),
                     gpu.busyPercent(),
-                    users(processes, gpu.uuid()),
+                    users(host, processes, gpu.uuid()),
                     instances(listing, gpu.uuid())))
         .toList();
   }
@@ -89,21 +91,31 @@ public final class UsageProbe {
                     .toList());
   }
 
-  private static List<GpuUsage.User> users(List<List<String>> processes, String uuid) {
+  private static List<GpuUsage.User> users(Host host, List<List<String>> processes, String uuid) {
     List<GpuUsage.User> users = new ArrayList<>();
     for (List<String> row : processes) {
       Long pid = number(row.get(1));
       if (row.get(0).equals(uuid) && pid != null) {
-        // Some programs put their arguments into their name, and those may be private.
+
+        String owner = owner(host, pid.toString());
         users.add(
             new GpuUsage.User(
                 pid,
-                row.get(3).replaceFirst(" -.*", "").replaceFirst(".*[/\\\\]", ""),
-                number(row.get(2))));
+                row.get(3),
+                number(row.get(2)),
+                owner == null ? null : owner.equals(owner(host, "self"))));
       }
     }
     users.sort(Comparator.comparing(user -> -Objects.requireNonNullElse(user.usedMib(), 0L)));
     return users;
+  }
+
+  private static @Nullable String owner(Host host, String process) {
+    return host.isWindows()
+        ? null
+        : KeyValues.find(
+            Pattern.compile("(?m)^Uid:\\s+(\\d+)"),
+            host.readText(TargetPath.of("/proc/" + process + "/status"), STATUS_BYTES).value());
   }
 
   private static List<GpuUsage.Instance> instances(String listing, String uuid) {

@@ -46,6 +46,8 @@ final class FileIndex {
   private final Map<TargetPath, LibraryFile> files = new ConcurrentHashMap<>();
   private final Map<TargetPath, Map<TargetPath, List<String>>> unmet = new ConcurrentHashMap<>();
 
+  private final Map<TargetPath, String> givenUp = new ConcurrentHashMap<>();
+
   FileIndex(Host host, LibraryCatalog catalog) {
     this.host = host;
     this.catalog = catalog;
@@ -123,8 +125,9 @@ final class FileIndex {
   }
 
   /** Records that the entry exists and could not be read in time. */
-  void giveUp(TargetPath folder, String name) {
+  void giveUp(TargetPath folder, String name, String reason) {
     if (!kept.getOrDefault(folder, Map.of()).containsKey(name)) {
+      givenUp.put(folder, reason);
       files.putIfAbsent(folder.resolve(name), LibraryFile.defective(Binary.Defect.UNREAD));
       note(folder, name, "");
     }
@@ -143,7 +146,7 @@ final class FileIndex {
     Map<TargetPath, Map<String, String>> folders = new TreeMap<>();
     Map<TargetPath, TargetPath> aliases = new TreeMap<>();
     Set<TargetPath> absent = new TreeSet<>();
-    Map<TargetPath, String> unreadable = new TreeMap<>();
+    Map<TargetPath, String> unreadable = new TreeMap<>(givenUp);
     listings.forEach(
         (folder, fact) -> {
           Listing listing = fact.value();

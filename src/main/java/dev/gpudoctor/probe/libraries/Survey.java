@@ -111,11 +111,12 @@ final class Survey {
     }
     Deadline round = host.deadline().share(0.5);
     for (int i = 0; i < batches.size(); i++) {
-      List<TargetPath> read = round.await(tasks.get(i)).value();
+      Fact<List<TargetPath>> outcome = round.await(tasks.get(i));
+      List<TargetPath> read = outcome.value();
       for (int j = 0; j < batches.get(i).size(); j++) {
         Entry entry = batches.get(i).get(j);
         if (read == null) {
-          index.giveUp(entry.folder(), entry.name());
+          index.giveUp(entry.folder(), entry.name(), String.valueOf(outcome.unavailable()));
         } else {
           follow(entry, read.get(j));
         }

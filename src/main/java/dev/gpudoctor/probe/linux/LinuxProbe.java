@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Gathers the facts that only Linux has. */
 public final class LinuxProbe {
   private static final int SCRIPT_BYTES = 1 << 10;
+  private static final int SETTINGS_BYTES = 64 << 10;
 
   private final Host host;
   private final Future<KernelFacts> kernel;
@@ -47,6 +48,10 @@ public final class LinuxProbe {
     Future<Map<TargetPath, Boolean>> paths =
         Deadline.start(() -> PathProbe.read(host, matrix, toolkits, environments));
     Future<Fact<LinuxFacts.Container>> container = Deadline.start(() -> Fact.of(container()));
+    Future<Fact<Long>> limit = Deadline.start(this::addressSpace);
+    Future<Boolean> docker =
+        Deadline.start(
+            () -> text("/etc/docker/daemon.json").orElse("").contains("nvidia-container-runtime"));
     Fact<Repositories> sources = deadline.await(repositories);
     return new LinuxFacts(
         host instanceof MountedHost,
@@ -59,7 +64,19 @@ public final class LinuxProbe {
         deadline.await(paths).orElse(Map.of()),
         deadline.await(origins).orElse(List.of()),
         deadline.awaitFact(pip).value(),
-        deadline.await(compilers).orElse(List.of()));
+        deadline.await(compilers).orElse(List.of()),
+        deadline.awaitFact(limit).value(),
+        deadline.await(docker).orElse(false));
+  }
+
+  private Fact<Long> addressSpace() {
+    return text("/proc/self/limits")
+        .map(limits -> KeyValues.find(Pattern.compile("Max address space +(\\d{1,18}) "), limits))
+        .map(bytes -> Long.parseLong(bytes) >> 20);
+  }
+
+  private Fact<String> text(String file) {
+    return host.readText(TargetPath.of(file), SETTINGS_BYTES);
   }
 
   /** After {@link #read}: the pip on {@code PATH}, or why it is not known. */

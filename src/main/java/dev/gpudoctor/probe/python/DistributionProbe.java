@@ -25,6 +25,14 @@ final class DistributionProbe {
   private static final int MAX_METADATA_BYTES = 32 << 10;
   private static final Pattern CONDA_DEPENDS = Pattern.compile("\"depends\"\\s*:\\s*\\[([^]]*)");
 
+  private static final Pattern CONDA_CHANNEL =
+      Pattern.compile(
+          "\"channel\"\\s*:\\s*\"([^\"<-][^\"]*?)(?:/(?:noarch|(?:linux|win)-\\w+))?/?\"");
+
+  /** Only an archive has one file that can be installed again. */
+  private static final Pattern ARCHIVE_ADDRESS =
+      Pattern.compile("(?s)\\A(?=.*\"archive_info\").*\"url\"\\s*:\\s*\"(\\w+://[^\"]+)\"");
+
   private final Host host;
   private final List<Framework> frameworks;
   private final Set<String> companions = new HashSet<>();
@@ -114,7 +122,8 @@ final class DistributionProbe {
         python == null ? null : python.versions(),
         requires,
         values(text(folder, "WHEEL"), "Tag:"),
-        read.unavailable());
+        read.unavailable(),
+        KeyValues.find(ARCHIVE_ADDRESS, text(folder, "direct_url.json")));
   }
 
   private String text(TargetPath folder, String file) {
@@ -142,14 +151,14 @@ final class DistributionProbe {
         String name = entry.substring(0, version);
         boolean isFramework =
             frameworks.stream().anyMatch(framework -> framework.conda().contains(name));
+        String record = text(prefix.resolve("conda-meta"), entry);
         found.add(
             new PythonEnvironment.CondaPackage(
                 name,
                 entry.substring(version + 1, build),
                 entry.substring(build + 1, entry.length() - ".json".length()),
-                isFramework
-                    ? nvidiaDependencies(text(prefix.resolve("conda-meta"), entry))
-                    : List.of()));
+                isFramework ? nvidiaDependencies(record) : List.of(),
+                KeyValues.find(CONDA_CHANNEL, record)));
       }
     }
     return found;

@@ -2,6 +2,7 @@ package dev.gpudoctor.report.diff;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.model.Diagnosis;
 import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.model.Snapshot;
@@ -9,6 +10,7 @@ import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Columns;
 import dev.gpudoctor.report.JsonReport;
 import dev.gpudoctor.report.Messages;
+import dev.gpudoctor.report.Redactor;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.Style;
 import dev.gpudoctor.report.diff.Comparison.Difference;
@@ -28,7 +30,7 @@ public final class DiffReport {
   private final List<Comparison> groups = new ArrayList<>();
   private final Style style;
   private final Messages words;
-  private final String matrixVersion;
+
   private final int reports;
   private final int sharedFolders;
 
@@ -65,7 +67,7 @@ public final class DiffReport {
     this.style = styles.apply(base.analysis().snapshot());
     // Values are redacted already, each by its own report.
     this.words = new Messages(style.messages().language());
-    this.matrixVersion = base.analysis().matrix().index().version();
+
     List<Path> files =
         all.stream()
             .flatMap(group -> group.files.stream())
@@ -88,7 +90,11 @@ public final class DiffReport {
   private List<String> names(Comparison group) {
     return group.files().stream()
         .map(file -> file.toAbsolutePath().normalize())
-        .map(file -> Messages.visible(file.subpath(sharedFolders, file.getNameCount()).toString()))
+        .map(
+            file ->
+                Redactor.verbatim(
+                    Messages.visible(
+                        NativeNames.name(file.subpath(sharedFolders, file.getNameCount())))))
         .toList();
   }
 
@@ -184,13 +190,11 @@ public final class DiffReport {
         : Text.of("diff.more", items.subList(0, most), items.size() - most);
   }
 
-  public String json() {
-    return JsonReport.document(
-        matrixVersion,
-        json -> {
-          json.writeNumberField("reports", reports);
-          JsonReport.objects(json, "groups", groups, group -> out -> group(out, group));
-        });
+  public JsonReport.Fields json() {
+    return json -> {
+      json.writeNumberField("reports", reports);
+      JsonReport.objects(json, "groups", groups, group -> out -> group(out, group));
+    };
   }
 
   private void group(JsonGenerator json, Comparison group) throws IOException {

@@ -27,21 +27,32 @@ final class AptKeyOutdated implements Rule {
     if (keyring.value() == null) {
       return List.of();
     }
-    List<Command> commands = new ArrayList<>(List.of(Command.asRoot("apt-key", "del", "7fa2af80")));
-    // A hand-written line would clash with the one that the package brings.
-    commands.add(
-        Command.asRoot(
-            "find",
-            "/etc/apt",
-            "-name",
-            "*.list",
-            "-exec",
-            "sed",
-            "-i",
-            "\\|/compute/cuda/repos/|s/^deb/#deb/",
-            "{}",
-            "+"));
-    commands.addAll(new Distro(analysis.snapshot()).repository());
+    List<Command> steps = new ArrayList<>(new Distro(analysis.snapshot()).repository());
+    if (!steps.isEmpty()) {
+      // Once the new key is downloaded: a hand-written line would clash with the one that it
+      // brings.
+      steps.add(
+          1,
+          Command.asRoot(
+              "find",
+              "/etc/apt",
+              "-name",
+              "*.list",
+              "-exec",
+              "grep",
+              "-q",
+              "^deb.*/compute/cuda/repos/",
+              "{}",
+              ";",
+              "-exec",
+              "sed",
+              "-i.bak",
+              "--follow-symlinks",
+              "\\|/compute/cuda/repos/|s/^deb/#deb/",
+              "{}",
+              "+"));
+    }
+    List<Command> commands = steps.isEmpty() ? List.of() : List.of(new Command.Sequence(steps));
     return List.of(
         Finding.warning("apt-key-outdated", "7fa2af80", Text.of("driver.apt-key"))
             .evidence("in", keyring.value())

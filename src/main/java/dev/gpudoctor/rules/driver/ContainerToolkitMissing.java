@@ -36,11 +36,11 @@ final class ContainerToolkitMissing implements Rule {
         .ifPresent(commands::add);
     commands.add(Command.asRoot("nvidia-ctk", "runtime", "configure", "--runtime=docker"));
     commands.add(Command.asRoot("systemctl", "restart", "docker"));
-    // Whoever runs a framework on the host may have Docker for other things.
+    // Docker may be there for other things, unless it is set to use the missing runtime.
     return List.of(
         Finding.of(
                 "container-toolkit-missing",
-                analysis.gpuStacks().isEmpty() ? Severity.WARNING : Severity.NOTE,
+                linux.dockerNamesRuntime() ? Severity.WARNING : Severity.NOTE,
                 "docker",
                 Text.of("driver.container-toolkit"))
             .evidence("missing", "nvidia-container-toolkit")

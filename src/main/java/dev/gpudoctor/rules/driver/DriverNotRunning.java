@@ -57,6 +57,7 @@ final class DriverNotRunning implements Rule {
     return analysis.snapshot().os() == Os.LINUX
         && !driver.isRunning()
         && !refusal
+        && !AddressSpaceLimited.stopsCuda(analysis)
         && !DriverVersionMismatch.isReported(analysis)
         && !analysis.snapshot().isDescribed();
   }

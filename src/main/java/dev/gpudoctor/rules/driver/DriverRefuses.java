@@ -39,7 +39,10 @@ final class DriverRefuses implements Rule {
             && analysis.snapshot().variable(Devices.MASK) != null
             && Objects.equals(analysis.devices().visible(), List.of())
             && !driver.wasAskedUnmasked();
-    if (InitCodes.EXPLAINED_ELSEWHERE.contains(result) || maskMayExplain || !linux) {
+    if (InitCodes.EXPLAINED_ELSEWHERE.contains(result)
+        || maskMayExplain
+        || AddressSpaceLimited.stopsCuda(analysis)
+        || !linux) {
       return smiGap(analysis, List.of());
     }
     return List.of(

@@ -12,6 +12,7 @@ public final class DriverRules {
         new DriverNotRunning(),
         new DriverLibraryUnusable(),
         new DriverVersionMismatch(),
+        new AddressSpaceLimited(),
         new DriverRefuses(),
         new DriverUnfit(),
         new DriverTooOld(),

@@ -1,5 +1,7 @@
 package dev.gpudoctor.rules.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.matrix.Habits;
 import dev.gpudoctor.model.Action;
@@ -21,6 +23,9 @@ final class GpuMemoryHeld implements Rule {
   private static final double NOTABLE = 0.7;
   private static final int USERS_NAMED = 3;
 
+  /** About what a CUDA context takes before it holds any data. */
+  private static final long CONTEXT_MIB = 300;
+
   @Override
   public List<Outcome> check(Analysis analysis) {
     List<Gpu> visible = analysis.devices().visible();
@@ -36,7 +41,7 @@ final class GpuMemoryHeld implements Rule {
     Finding.Builder finding =
         Finding.of(
             "gpu-memory-exhausted",
-            usage.share() < FULL ? Severity.NOTE : Severity.WARNING,
+            leavesNoRoom(usage) ? Severity.WARNING : Severity.NOTE,
             "memory",
             Text.of("driver.memory", usage.freeMib(), visible.get(0).name()));
     usage.users().stream()
@@ -73,5 +78,13 @@ final class GpuMemoryHeld implements Rule {
                         Command.run("gpudoctor", "gpus", "--pick", "1"))
                     : Action.Advice.of(Text.of("driver.memory.fix")))
             .build());
+  }
+
+  /** A GPU that is full of the user's own job is doing its work. The largest holder decides. */
+  private static boolean leavesNoRoom(GpuUsage usage) {
+    Boolean own = usage.users().isEmpty() ? null : usage.users().get(0).own();
+    return own == null
+        ? requireNonNull(usage.freeMib()) < CONTEXT_MIB
+        : !own && usage.share() >= FULL;
   }
 }

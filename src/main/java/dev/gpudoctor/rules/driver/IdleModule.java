@@ -79,7 +79,7 @@ final class IdleModule {
               blacklist.name().equals("blacklist-nvidia.conf")
                       && !blacklist.isWithin(TargetPath.of("/etc"))
                   ? List.of(Command.asRoot("prime-select", "on-demand"))
-                  : thenRebuild(List.of(Command.asRoot("mv", blacklist, blacklist + ".off"))))
+                  : thenRebuild(List.of(liftBan(blacklist))))
           .evidence("in", blacklist);
     }
     String rival = rival(snapshot);
@@ -110,6 +110,15 @@ final class IdleModule {
             Text.of("driver.not-loaded.fix"),
             List.of(Command.asRoot("modprobe", "nvidia")))
         .evidence("driver.label.log", trouble.logged("fallen off"));
+  }
+
+  /** The file may ban other modules too. modprobe does not read the copy, by its ending. */
+  private static Command liftBan(TargetPath file) {
+    String ban = "^\\s*(blacklist|alias|install)\\s+nvidia(\\s+off|\\s+\\S*/(false|true))?\\s*$";
+    return new Command.Sequence(
+        List.of(
+            Command.asRoot("cp", "-p", "--backup=numbered", file, file + ".bak"),
+            Command.asRoot("sed", "-E", "-i", "--follow-symlinks", "s@" + ban + "@#&@", file)));
   }
 
   /** Builds the module for a kernel, or where nothing here can, installs the driver anew. */

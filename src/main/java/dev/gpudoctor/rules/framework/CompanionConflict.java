@@ -100,6 +100,9 @@ final class CompanionConflict implements Rule {
         || stack.build().conda() != null) {
       return null;
     }
+    if (partner == null && !otherRelease) {
+      partner = Specifier.of("==" + other.version().withoutLocal());
+    }
     String local = own == null || own.local().isEmpty() || partner == null ? "" : "+" + own.local();
     return describe(
         stack,

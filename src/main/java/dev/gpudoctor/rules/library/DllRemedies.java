@@ -70,7 +70,8 @@ final class DllRemedies {
         new Action.Advice(
             Text.of("library.stray.fix", culprit.folder()),
             names.stream()
-                .<Command>map(name -> Command.run("del", culprit.folder().resolve(name)))
+                .<Command>map(
+                    name -> Command.run("ren", culprit.folder().resolve(name), name + ".off"))
                 .toList()));
   }
 

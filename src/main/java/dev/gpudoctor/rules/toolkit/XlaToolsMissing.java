@@ -147,7 +147,9 @@ final class XlaToolsMissing implements Rule {
                   Text.of("toolkit.xla.fix.link"),
                   Command.run("mkdir", "-p", proper.parent()),
                   Command.run("ln", "-s", loose, proper),
-                  new Command.Assign(XlaPlaces.FLAGS, XlaPlaces.DATA_FLAG + "=" + prefix)));
+                  new Command.Assign(
+                      XlaPlaces.FLAGS,
+                      (otherFlags(snapshot) + " " + XlaPlaces.DATA_FLAG + "=" + prefix).strip())));
     }
     return finding.remedy(install(snapshot, stack, cuda)).build();
   }
@@ -162,8 +164,7 @@ final class XlaToolsMissing implements Rule {
     }
     String wheel = "nvidia-cuda-nvcc" + (cuda.major() < 13 ? "-cu" + cuda.major() : "");
     return Action.Advice.of(
-        Text.of("toolkit.xla.fix", wheel),
-        installer.install(List.of("--force-reinstall"), List.of(wheel)));
+        Text.of("toolkit.xla.fix", wheel), installer.reinstall(List.of(), List.of(wheel)));
   }
 
   private static String otherFlags(Snapshot snapshot) {

@@ -19,6 +19,7 @@ import dev.gpudoctor.model.WindowsFacts;
 import dev.gpudoctor.rules.InitCodes;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.rules.driver.AddressSpaceLimited;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,9 @@ final class WindowsDriver implements Rule {
 
   @Override
   public List<? extends Outcome> check(Analysis analysis) {
-    if (analysis.snapshot().isDescribed() || WslLinuxDriver.wins(analysis)) {
+    if (analysis.snapshot().isDescribed()
+        || WslLinuxDriver.wins(analysis)
+        || AddressSpaceLimited.stopsCuda(analysis)) {
       return List.of();
     }
     DriverState driver = analysis.driver();

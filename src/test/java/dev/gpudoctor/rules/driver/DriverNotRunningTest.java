@@ -207,7 +207,7 @@ class DriverNotRunningTest {
         "deb https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2004/x86_64 /\n");
     assertThat(machine.check().warnings()).containsExactly("apt-key-outdated");
     assertThat(commands(machine.check()))
-        .contains("apt-key del 7fa2af80", "repos/ubuntu2204/x86_64/cuda-keyring_1.1-1_all.deb");
+        .contains("sed -i.bak", "repos/ubuntu2204/x86_64/cuda-keyring_1.1-1_all.deb");
     String current =
         java.util.Base64.getEncoder()
             .encodeToString(HexFormat.of().parseHex("0910a4b469963bf863cc0000"));

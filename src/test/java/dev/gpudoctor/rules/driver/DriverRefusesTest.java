@@ -98,7 +98,7 @@ class DriverRefusesTest {
     machine.program("/usr/bin/nvidia-smi", unused -> hang.get()).host.driverChild =
         unused -> hang.get();
     Report report = machine.check("--timeout", "2");
-    assertThat(report.errors()).isEmpty();
+    report.hasOnlyError("driver-unresponsive");
     assertThat(report.gpu("torch")).isEqualTo("unknown");
     assertThat(report.notChecked()).contains("cuInit", "nvidia-smi");
   }
@@ -222,19 +222,19 @@ class DriverRefusesTest {
 
   @Test
   void dockerWithoutTheContainerToolkit() {
-    assertThat(machine.file("/usr/bin/dockerd", "").check().warnings())
+    assertThat(machine.file("/usr/bin/dockerd", "").check().notes())
         .containsExactly("container-toolkit-missing");
-    machine.file("/usr/bin/nvidia-ctk", "").check().isQuiet();
+    assertThat(machine.file("/usr/bin/nvidia-ctk", "").check().isQuiet().notes()).isEmpty();
   }
 
   @Test
   void heldMemoryNamesTheProcessAndNotItsArguments() {
     machine.venv("/srv/venv", "3.11").torch("2.5.1+cu124");
     LinuxSystem.memoryUsed(machine, 900).check().isQuiet();
-    Report report = LinuxSystem.memoryUsed(machine, 24000).check();
+    Report report = LinuxSystem.memoryUsed(machine, 24400).check();
     assertThat(report.warnings()).containsExactly("gpu-memory-exhausted");
     assertThat(report.first())
-        .contains("python (process 4242, 24000 MiB)", "set_per_process_memory_fraction");
+        .contains("python (process 4242, 24400 MiB)", "set_per_process_memory_fraction");
     assertThat(report.json().toString()).doesNotContain("hunter2");
   }
 }

@@ -111,9 +111,10 @@ class FrameworkRulesTest {
   void cpuPackageOverTheGpuOneIsAConflict() {
     on("Tesla T4", "550.90.07").onnxruntime("1.22.0", "12.4").onnxruntime("1.22.0", null);
     assertThat(machine.check().hasOnlyError("package-conflict").commands())
-        .containsExactly(
-            "/srv/venv/bin/python -m pip uninstall -y onnxruntime onnxruntime-gpu",
-            "/srv/venv/bin/python -m pip install onnxruntime-gpu==1.22.0");
+        .singleElement()
+        .asString()
+        .containsSubsequence(
+            "pip wheel", "onnxruntime-gpu==1.22.0 &&", "uninstall -y onnxruntime &&", "--no-index");
   }
 
   @Test

@@ -234,7 +234,7 @@ class LibraryRulesTest {
     venv.tensorflow("2.18.0").wheels("12.5", "9.3.0");
     machine.env("LD_LIBRARY_PATH", "/mnt/nfs/lib").host.dead.add("/mnt/nfs");
     Report report = machine.check("--timeout", "1.5");
-    assertThat(report.errors()).isEmpty();
+    report.hasOnlyError("check-incomplete");
     assertThat(report.gpu("tensorflow")).isEqualTo("unknown");
     assertThat(report.notChecked()).contains("/mnt/nfs/lib");
   }

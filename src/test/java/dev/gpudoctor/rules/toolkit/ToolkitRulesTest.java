@@ -134,7 +134,7 @@ class ToolkitRulesTest {
     venv.tensorflow("2.19.0").wheels("12.8", "9.10.2");
     assertThat(machine.remove(venv.site + "/nvidia/cuda_nvcc").check().commands())
         .containsExactly(
-            "/srv/env/bin/python -m pip install --force-reinstall nvidia-cuda-nvcc-cu12");
+            "/srv/env/bin/python -m pip install --force-reinstall --no-deps nvidia-cuda-nvcc-cu12");
     machine.file(
         "/srv/env/conda-meta/tensorflow-base-2.19.0-cuda128py311_0.json",
         "{\"depends\": [\"cuda-version >=12.8,<13\"]}");

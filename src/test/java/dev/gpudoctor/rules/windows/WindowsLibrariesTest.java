@@ -133,7 +133,7 @@ class WindowsLibrariesTest {
     Report report = desktop(drive).cudnnDlls(folder, "8.0.5", "11.1").check();
     assertThat(report.hasOnlyError("library-shadowed").commands())
         .hasSize(7)
-        .allMatch(command -> command.startsWith("del ") && command.contains(folder));
+        .allMatch(command -> command.startsWith("ren ") && command.contains(folder));
   }
 
   @Test

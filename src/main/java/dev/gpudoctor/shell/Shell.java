@@ -1,11 +1,15 @@
-package dev.gpudoctor.report;
+package dev.gpudoctor.shell;
 
 import dev.gpudoctor.model.Command;
 import dev.gpudoctor.model.Machine;
 import dev.gpudoctor.model.Os;
+import dev.gpudoctor.model.RawText;
 import dev.gpudoctor.model.TargetPath;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes commands for a shell. Every word stays text, whatever it holds. */
 public enum Shell {
@@ -20,29 +24,113 @@ public enum Shell {
   }
 
   /** The line for a command on that machine. */
-  public String line(Command command, Machine machine, Redactor redactor) {
+  public String line(Command command, Machine machine, Spelling spelling) {
     if (command instanceof Command.Assign assign) {
       return assign.value() == null
           ? unset(assign.variable())
-          : assign(assign.variable(), redactor.mark(assign.value()));
+          : assign(assign.variable(), spelling.of(assign.value()));
     }
     if (command instanceof Command.Prepend prepend) {
       return prepend(
           prepend.variable(),
-          redactor.mark(prepend.folder().toString()),
+          spelling.of(prepend.folder().toString()),
           machine.os().pathSeparator());
+    }
+    if (command instanceof Command.EditList edit) {
+      return edit(edit, machine, spelling);
+    }
+    if (command instanceof Command.Sequence sequence) {
+      return sequence(
+          sequence.commands().stream().map(each -> line(each, machine, spelling)).toList());
+    }
+    if (command instanceof Command.DeleteFolder delete) {
+      return (this == POWERSHELL
+              ? "Remove-Item -Recurse -Force -LiteralPath "
+              : this == CMD ? "rmdir /s /q " : "rm -rf ")
+          + quote(spelling.of(delete.folder().toString()));
     }
     Command.Run run = (Command.Run) command;
     String words =
-        run.words().stream()
-            .map(word -> quote(redactor.mark(word)))
-            .collect(Collectors.joining(" "));
+        run.words().stream().map(word -> quote(spelling.of(word))).collect(Collectors.joining(" "));
     if (this == POWERSHELL && (words.startsWith("'") || words.startsWith("\""))) {
       words = "& " + words;
     }
     return run.asRoot() && !machine.administrator() && machine.os() != Os.WINDOWS
         ? "sudo " + words
         : words;
+  }
+
+  /** Windows PowerShell has no {@code &&}. */
+  private String sequence(List<String> lines) {
+    return this == POWERSHELL
+        ? String.join("; if ($LASTEXITCODE -eq 0) { ", lines) + " }".repeat(lines.size() - 1)
+        : String.join(" && ", lines);
+  }
+
+  /** The whole value is easier to read, but an entry that is redacted must be left where it is. */
+  private String edit(Command.EditList edit, Machine machine, Spelling spelling) {
+    if (edit.result() == null || spelling.keeps(edit.result())) {
+      return line(new Command.Assign(edit.variable(), edit.result()), machine, spelling);
+    }
+    List<String> lines = new ArrayList<>();
+    edit.dropped().forEach(entry -> lines.addAll(removal(edit.variable(), spelling.of(entry))));
+    for (int i = edit.first().size() - 1; i >= 0; i--) {
+      lines.add(line(new Command.Prepend(edit.variable(), edit.first().get(i)), machine, spelling));
+    }
+    // cmd expands a whole line before it runs any of it.
+    return this == CMD
+        ? String.join("\n", lines)
+        : lines.stream()
+            .map(String::strip)
+            .collect(Collectors.joining("; "))
+            .replace("]; do; ", "]; do ");
+  }
+
+  /** The lines that take an entry out of a path list, whatever else it holds when they run. */
+  public List<String> removal(String variable, String entry) {
+    String lines =
+        switch (this) {
+          case BASH, ZSH ->
+              """
+      _gpudoctor_rest=${@-}: _gpudoctor_kept=
+      while [ -n "$_gpudoctor_rest" ]; do
+        _gpudoctor_one=${_gpudoctor_rest%%:*}
+        _gpudoctor_rest=${_gpudoctor_rest#*:}
+        [ "${_gpudoctor_one%/}" = "${_GPUDOCTOR_ENTRY%/}" ] || _gpudoctor_kept=${_gpudoctor_kept:+$_gpudoctor_kept:}$_gpudoctor_one
+      done
+      if [ -n "$_gpudoctor_kept" ]; then export @="$_gpudoctor_kept"; else unset @; fi
+      unset _gpudoctor_rest _gpudoctor_kept _gpudoctor_one _GPUDOCTOR_ENTRY""";
+          case FISH ->
+              """
+      set -l kept
+      for one in (string split : -- $@)
+        test "$one" = "$_GPUDOCTOR_ENTRY" -o "$one" = "$_GPUDOCTOR_ENTRY/"; or set -a kept $one
+      end
+      if set -q kept[1]; set -gx @ (string join : -- $kept); else; set -e @; end
+      set -e _GPUDOCTOR_ENTRY""";
+          case POWERSHELL ->
+              """
+      $env:@ = ("$env:@".Split([IO.Path]::PathSeparator) | Where-Object { $_ -and $_.TrimEnd('\\', '/') -ne "$env:_GPUDOCTOR_ENTRY".TrimEnd('\\', '/') }) -join [IO.Path]::PathSeparator
+      $env:_GPUDOCTOR_ENTRY = $null""";
+          case CMD ->
+              """
+      set "@=;%@%;"
+      call set "@=%%@:;%_GPUDOCTOR_ENTRY%;=;%%"
+      set "@=%@:~1,-1%"
+      set _GPUDOCTOR_ENTRY=""";
+        };
+    return Stream.concat(
+            Stream.of(assign("_GPUDOCTOR_ENTRY", entry)), lines.replace("@", variable).lines())
+        .toList();
+  }
+
+  /** The text as a value to compare with. cmd can compare none that has quotes. */
+  public String literal(String text) {
+    return switch (this) {
+      case BASH, ZSH, FISH -> quote(text);
+      case POWERSHELL -> powerShellString(text);
+      case CMD -> cmdText(text).replace("\"", "").replace("%", "%%");
+    };
   }
 
   private String unset(String variable) {
@@ -111,9 +199,14 @@ public enum Shell {
     StringBuilder out = new StringBuilder("'");
     for (int i = 0; i < word.length(); i++) {
       char c = word.charAt(i);
-      if (c == Redactor.HOME || c == Redactor.USER) {
-        out.append(c == Redactor.HOME ? "'\"$HOME\"'" : "'\"$USER\"'");
-      } else if (Messages.isControl(c)) {
+      if (c == Spelling.HOME || c == Spelling.USER) {
+        out.append(c == Spelling.HOME ? "'\"$HOME\"'" : "'\"$USER\"'");
+      } else if (RawText.isByte(c)) {
+        out.append(
+            this == FISH
+                ? "'\\X" + HexFormat.of().toHexDigits((byte) c) + "'"
+                : "'\"$(printf '\\" + Integer.toOctalString(c & 0xff) + "')\"'");
+      } else if (Spelling.isControl(c)) {
         String escape = "\\u" + HexFormat.of().toHexDigits(c);
         out.append(this == FISH ? "'" + escape + "'" : "'$'" + escape + "''");
       } else if (c == '\'' || (c == '\\' && this == FISH)) {
@@ -122,22 +215,22 @@ public enum Shell {
         out.append(c);
       }
     }
-    String quoted = out.append('\'').toString();
+    String quoted = out.append('\'').toString().replace("')\"''\"$(printf '", "");
     return quoted.startsWith("''\"$") ? quoted.substring(2) : quoted;
   }
 
   private static String powerShellString(String text) {
     if (text.chars()
-        .noneMatch(c -> c == Redactor.HOME || c == Redactor.USER || Messages.isControl((char) c))) {
+        .noneMatch(c -> c == Spelling.HOME || c == Spelling.USER || Spelling.isControl((char) c))) {
       // PowerShell takes curly quotes for straight ones.
       return "'" + text.replaceAll("['\u2018-\u201b]", "$0$0") + "'";
     }
     StringBuilder out = new StringBuilder("\"");
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      if (c == Redactor.HOME || c == Redactor.USER) {
-        out.append(c == Redactor.HOME ? "${HOME}" : "$([Environment]::UserName)");
-      } else if (Messages.isControl(c)) {
+      if (c == Spelling.HOME || c == Spelling.USER) {
+        out.append(c == Spelling.HOME ? "${HOME}" : "$([Environment]::UserName)");
+      } else if (Spelling.isControl(c)) {
         out.append("$([char]").append((int) c).append(')');
       } else {
         out.append("`$\"\u201c\u201d\u201e".indexOf(c) >= 0 ? "`" : "").append(c);
@@ -173,7 +266,7 @@ public enum Shell {
   /** A line of cmd cannot hold control codes. */
   private static String cmdText(String text) {
     return text.replaceAll("\\p{Cc}", "")
-        .replace(String.valueOf(Redactor.HOME), TargetPath.WINDOWS_HOME)
-        .replace(String.valueOf(Redactor.USER), "%USERNAME%");
+        .replace(String.valueOf(Spelling.HOME), TargetPath.WINDOWS_HOME)
+        .replace(String.valueOf(Spelling.USER), "%USERNAME%");
   }
 }
