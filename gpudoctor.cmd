@@ -27,7 +27,7 @@ for %%p in ("%gd_java%") do "%%~dppjar.exe" xf gpudoctor.jar com/sun/jna/win32-x
 popd
 
 :start
-"%gd_java%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -XX:+SuppressFatalErrorMessage -Dgpudoctor.findingsCode=10 -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED "-Djna.boot.library.path=%gd_native%" -cp "%gd_jar%" %gd_main% %*
+"%gd_java%" "@%gd_home%src\main\resources\jvm.options" -Dgpudoctor.findingsCode=10 "-Djna.boot.library.path=%gd_native%" -cp "%gd_jar%" %gd_main% %*
 rem A JVM that cannot start exits 1, so findings come as 10.
 if %errorlevel% == 0 exit /b 0
 if %errorlevel% == 10 exit /b 1

@@ -33,9 +33,10 @@ def lay_out(platform: str, prefix: Path, share: Path) -> None:
 
 
 def repack(jar: Path, native: str) -> None:
-    """Uncompressed, it is read faster and packs smaller. JNA's native part goes beside it."""
+    """Uncompressed, it is faster and packs smaller. What the launcher names goes beside it."""
     with zipfile.ZipFile(JAR) as source, zipfile.ZipFile(jar, "w") as target:
         jar.with_name(Path(native).name).write_bytes(source.read(f"com/sun/jna/{native}"))
+        jar.with_name("jvm.options").write_bytes(source.read("jvm.options"))
         for entry in source.infolist():
             foreign = "win32" not in native and "/jna/platform/win32/" in entry.filename
             if "jnidispatch." not in entry.filename and not foreign:

@@ -8,11 +8,8 @@ import runtime
 
 from bench import sample
 
-# The launcher's options that a cache depends on.
-JVM = ["-XX:+UseSerialGC", "-Xmx512m", "--enable-native-access=ALL-UNNAMED"]
-JVM += ["-Djdk.reflect.useNativeAccessorOnly=true"]
 # Cached machine code would need the instructions of the CPU that built it.
-PORTABLE = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching", "-XX:-AOTStubCaching"]
+PORTABLE = ["-XX:-AOTAdapterCaching", "-XX:-AOTStubCaching"]
 DRIVER_CHILD = "dev.gpudoctor.probe.driver.DriverChild"
 
 
@@ -43,10 +40,11 @@ def record(java: Path, jar: Path, cache: Path) -> None:
 
 
 def _train(java: Path, jar: Path, cache: Path, main: list, work: Path, variables: dict) -> None:
-    common = [java, *JVM, *PORTABLE, f"-XX:AOTConfiguration={work}/classes", "-cp", jar]
+    common = [java, f"@{jar.with_name('jvm.options')}", *PORTABLE]
+    common += [f"-XX:AOTConfiguration={work}/classes", "-cp", jar]
     native = [f"-Djna.boot.library.path={jar.parent}", "-Djna.platform.library.path="]
     for step in (
-        ["-XX:AOTMode=record", "-XX:TieredStopAtLevel=1", *native, *main],
+        ["-XX:AOTMode=record", *native, *main],
         ["-XX:AOTMode=create", f"-XX:AOTCache={cache}"],
     ):
         run = subprocess.run(

@@ -9,7 +9,7 @@ set JAVA_TOOL_OPTIONS=
 set _JAVA_OPTIONS=
 set JDK_JAVA_OPTIONS=
 
-"%gd_lib%\runtime\bin\java.exe" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m -Xmn16m -XX:+SuppressFatalErrorMessage -Dgpudoctor.findingsCode=10 -Xshare:auto -Xlog:disable --enable-native-access=ALL-UNNAMED -Djna.nounpack=true "-Djna.boot.library.path=%gd_lib%" -cp "%gd_lib%\gpudoctor-@HASH@.jar" dev.gpudoctor.cli.Main %*
+"%gd_lib%\runtime\bin\java.exe" "@%gd_lib%\jvm.options" -Dgpudoctor.findingsCode=10 -Djna.nounpack=true "-Djna.boot.library.path=%gd_lib%" -cp "%gd_lib%\gpudoctor-@HASH@.jar" dev.gpudoctor.cli.Main %*
 rem A JVM that cannot start exits 1, so findings come as 10.
 if %errorlevel% == 0 exit /b 0
 if %errorlevel% == 10 exit /b 1

@@ -140,9 +140,11 @@ class Packages(unittest.TestCase):
     def test_the_class_cache_survives_the_move_and_is_not_needed(self):
         prefix = self.unpack("*linux-x64.tar.gz")
         launcher = prefix / "bin/gpudoctor"
-        logging = launcher.with_name("logging")
-        logging.write_text(launcher.read_text().replace("-Xlog:disable", "-Xlog:class+load"))
-        loaded = self.output("sh", logging, "check", "--help")
+        (options,) = prefix.rglob("jvm.options")
+        usual = options.read_text()
+        options.write_text(usual + "-Xlog:class+load\n")
+        loaded = self.output(launcher, "check", "--help")
+        options.write_text(usual)
         for name in ("picocli.CommandLine", "dev.gpudoctor.cli.CheckCommand"):
             self.assertIn(f" {name} source: shared objects file", loaded)
         (cache,) = prefix.rglob("*.cache")

@@ -48,7 +48,7 @@ def _measure(command: list, timeout: float, watch_memory: bool) -> tuple[int, fl
     peak = 0
     try:
         while watch_memory and child.poll() is None:
-            peak = _peak_kib(child.pid) or peak
+            peak = max(peak, _peak_kib(child.pid))
             time.sleep(0.002)
         return child.wait(), time.perf_counter() - start, peak
     finally:
@@ -56,10 +56,14 @@ def _measure(command: list, timeout: float, watch_memory: bool) -> tuple[int, fl
 
 
 def _peak_kib(pid: int) -> int:
-    """Of this process alone; getrusage would give the largest of it and its children."""
-    try:
-        status = Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return 0
-    sizes = [line for line in status.splitlines() if line.startswith(("VmHWM:", "VmRSS:"))]
-    return max((int(line.split()[1]) for line in sizes), default=0)
+    """Of this process or a child, as the launcher's JVM is; getrusage would add the driver's."""
+    peak = 0
+    for file in Path("/proc").glob("[0-9]*/status"):
+        try:
+            fields = dict(line.split(":", 1) for line in file.read_text().splitlines())
+        except OSError:
+            continue
+        if pid in (int(fields["Pid"]), int(fields["PPid"])):
+            sizes = [int(fields.get(name, "0").split()[0]) for name in ("VmHWM", "VmRSS")]
+            peak = max(peak, *sizes)
+    return peak

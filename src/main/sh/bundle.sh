@@ -17,4 +17,5 @@ if [ ! -x "$gd_lib/runtime/bin/java" ]; then
     "bin/gpudoctor, do not copy it), on a file system that is not mounted noexec" >&2
   exit 2
 fi
-run_jvm "$gd_lib/runtime/bin/java" "$gd_lib/gpudoctor-@HASH@.jar" "$gd_lib/gpudoctor-@HASH@.cache" "$gd_lib" "$@"
+run_jvm "$gd_lib/runtime/bin/java" "$gd_lib/jvm.options" \
+  "$gd_lib/gpudoctor-@HASH@.jar" "$gd_lib/gpudoctor-@HASH@.cache" "$gd_lib" "$@"

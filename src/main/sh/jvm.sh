@@ -15,22 +15,19 @@ require_limit() {
 }
 
 # Uses only the shell's own commands, as it may not be allowed another process.
-# shellcheck disable=SC3067 # dash, bash and BusyBox all have -O.
+# shellcheck disable=SC3067,SC3045 # dash, bash and BusyBox all have -O and these limits.
 require_room() {
   # A JVM does not start in a folder that was deleted. Nothing can be written to this one.
   if [ ! -d "${PWD-}" ]; then cd /proc || exit 3; fi
-  if [ -r /proc/self/limits ]; then
-    while read -r _ gd_name _ gd_limit _; do
-      case $gd_name in
-        address) require_limit "$gd_limit" 1500000000 "1536 MiB of address space (ulimit -v)" ;;
-        data) require_limit "$gd_limit" 260000000 "256 MiB of data (ulimit -d)" ;;
-        processes) [ -O / ] || require_limit "$gd_limit" 40 "40 processes (ulimit -u)" ;;
-      esac
-    done </proc/self/limits
-  fi
   trap 'cannot_start "this system allows no more processes (ulimit -u); raise the limit, or end some"' EXIT
-  { (:) || exit; } 2>/dev/null
+  # dash calls the limit on processes -p.
+  { gd_limits=$(ulimit -v && ulimit -d && { ulimit -u || ulimit -p; }) || exit; } 2>/dev/null
   trap - EXIT
+  # shellcheck disable=SC2086 # One word for each limit.
+  set -- $gd_limits
+  require_limit "$1" 1464000 "1536 MiB of address space (ulimit -v)"
+  require_limit "$2" 253000 "256 MiB of data (ulimit -d)"
+  [ -O / ] || require_limit "$3" 40 "40 processes (ulimit -u)"
 }
 
 # Moves aside what could stop or steer a JVM; dev.gpudoctor.host.UserVariables puts it back for the
@@ -47,10 +44,10 @@ isolate_jvm() {
   export LC_ALL=C.UTF-8 MALLOC_ARENA_MAX=2
 }
 
-# run_jvm JAVA JAR CLASS_CACHE NATIVE_FOLDER [ARGUMENT...]
+# run_jvm JAVA OPTIONS JAR CLASS_CACHE NATIVE_FOLDER [ARGUMENT...]
 run_jvm() {
-  gd_java=$1 gd_jar=$2 gd_cache=$3 gd_native=$4
-  shift 4
+  gd_java=$1 gd_options=$2 gd_jar=$3 gd_cache=$4 gd_native=$5
+  shift 5
   set -- -cp "$gd_jar" dev.gpudoctor.cli.Main "$@"
   if [ -f "$gd_cache" ]; then
     set -- "-XX:SharedArchiveFile=$gd_cache" "-Dgpudoctor.classCache=$gd_cache" "$@"
@@ -63,17 +60,8 @@ run_jvm() {
     gd_java=$(command -p readlink -f "$(command -v "$gd_java")")
     export LD_LIBRARY_PATH="${gd_java%/bin/java}/lib"
   fi
-  # A run is too short to repay deep inlining, generated reflection classes, picocli's converters for
-  # types that no option has, or the moving of the class cache to a random address. At the exit we
-  # wait for our children ourselves, and the JVM need not.
-  set -- -XX:TieredStopAtLevel=1 -XX:C1MaxInlineSize=10 -XX:+UseSerialGC -XX:-UsePerfData \
-    -Xms64m -Xmx512m -Xmn16m -Xshare:auto -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0 \
-    -Djdk.reflect.useNativeAccessorOnly=true -Dsun.reflect.inflationThreshold=1000000 \
-    -XX:+IgnoreUnrecognizedVMOptions -XX:UserThreadWaitAttemptsAtExit=0 '-Dpicocli.converters.excludes=java.(sql|time).*' \
-    -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=32m \
-    -XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash -XX:-DisplayVMOutput \
-    -Xlog:disable --enable-native-access=ALL-UNNAMED "-Djna.boot.library.path=$gd_native" "$@"
-  supervise "$gd_java" -Dgpudoctor.findingsCode=10 "-Dgpudoctor.launcher=$$" "$@"
+  supervise "$gd_java" "@$gd_options" "-Dgpudoctor.options=$gd_options" \
+    "-Djna.boot.library.path=$gd_native" -Dgpudoctor.findingsCode=10 "-Dgpudoctor.launcher=$$" "$@"
 }
 
 # A JVM that cannot start exits 1, which means findings. So those come as 10, and we stay to tell

@@ -5,7 +5,7 @@
   needed by  $HOME/venv/lib/python3.11/site-packages/nvidia/cusparse/lib/libcusparse.so.12
   loads      /usr/local/cuda-12.1/lib64/libnvJitLink.so.12 (12.1, from entry 1 of LD_LIBRARY_PATH)
   hides      $HOME/venv/lib/python3.11/site-packages/nvidia/nvjitlink/lib/libnvJitLink.so.12 (12.4, from the RUNPATH of libcusparse.so.12)
-  why        the first is too old, and lacks symbols that are needed
+  why        the first lacks symbols that are needed: it is too old, or from another release
   shows as   undefined symbol: __nvJitLinkComplete_12_4
 
   fix: take /usr/local/cuda-12.1/lib64 off LD_LIBRARY_PATH (this shell only; other programs started here lose it too)

@@ -1,14 +1,14 @@
 package dev.gpudoctor;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.finding.Diagnosis;
 import dev.gpudoctor.fix.Planner;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.probe.Prober;
 import dev.gpudoctor.rules.Judge;
 import dev.gpudoctor.rules.setting.Origins;
+import dev.gpudoctor.snapshot.Snapshot;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 

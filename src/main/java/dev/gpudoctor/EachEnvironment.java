@@ -2,11 +2,11 @@ package dev.gpudoctor;
 
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.EnvironmentViews;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.Unchecked;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.Snapshot;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -18,18 +18,24 @@ class ArchitectureTest {
   /** The empty name is the root package. */
   private static final List<String> LAYERS =
       List.of(
-          "model",
+          "text",
+          "version",
+          "snapshot",
+          "finding",
           "shell",
           "matrix",
           "binary",
           "host",
           "probe",
+          "describe",
           "analysis",
           "rules",
+          "plan",
           "fix",
           "apply",
           "explain",
           "verify",
+          "privacy",
           "report",
           "",
           "cli");
@@ -58,7 +64,7 @@ class ArchitectureTest {
   void judgingDoesNoInputOrOutput() {
     noClasses()
         .that()
-        .resideInAnyPackage(pattern("analysis"), pattern("rules"), pattern("fix"))
+        .resideInAnyPackage(pattern("analysis"), pattern("rules"), pattern("plan"), pattern("fix"))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -111,7 +111,7 @@ class LimitsIT {
   void aJavaThatCannotStartIsNotTakenForFindings() {
     Run run =
         terminal.run(
-            ". \"${GPUDOCTOR%/*}/src/main/sh/jvm.sh\"; run_jvm \"$JAVA_HOME/bin/java\" no.jar none none");
+            ". \"${GPUDOCTOR%/*}/src/main/sh/jvm.sh\"; run_jvm \"$JAVA_HOME/bin/java\" /dev/null no.jar none none");
     assertThat(run.code()).isEqualTo(3);
     assertThat(run.err()).contains("gpudoctor: Java could not start");
   }

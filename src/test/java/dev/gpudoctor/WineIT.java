@@ -5,9 +5,9 @@ import static dev.gpudoctor.testing.WindowsMachine.toolkitRoot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.finding.Command;
 import dev.gpudoctor.shell.Shell;
+import dev.gpudoctor.snapshot.TargetPath;
 import dev.gpudoctor.testing.DllLayouts;
 import dev.gpudoctor.testing.FakeHost;
 import dev.gpudoctor.testing.Report;

@@ -2,6 +2,9 @@ package dev.gpudoctor.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpudoctor.analysis.cudnn.CudnnInventory;
+import dev.gpudoctor.analysis.gpu.Devices;
+import dev.gpudoctor.analysis.gpu.DriverState;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.DescribedSearch;
 import dev.gpudoctor.analysis.loader.Folders;
@@ -10,15 +13,19 @@ import dev.gpudoctor.analysis.loader.ProcessImage;
 import dev.gpudoctor.analysis.loader.SearchOrder;
 import dev.gpudoctor.analysis.loader.Source;
 import dev.gpudoctor.analysis.loader.WindowsSearch;
+import dev.gpudoctor.analysis.program.NativeProgram;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.analysis.program.Stack;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.MatlabFacts;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,15 +35,32 @@ public final class Analysis {
   private final Snapshot snapshot;
   private final Matrix matrix;
   private final Folders folders;
+  private final @Nullable String library;
+  private @Nullable List<Program> programs;
   private @Nullable DriverState driver;
   private @Nullable Devices devices;
   private @Nullable List<Stack> stacks;
   private @Nullable List<CudnnInventory.Install> cudnns;
 
   public Analysis(Snapshot snapshot, Matrix matrix) {
+    this(snapshot, matrix, null);
+  }
+
+  private Analysis(Snapshot snapshot, Matrix matrix, @Nullable String library) {
+    this.library = library;
     this.snapshot = snapshot;
     this.matrix = matrix;
     this.folders = new Folders(snapshot.libraries());
+  }
+
+  /** The same question about other facts, such as those that a fix would leave. */
+  public Analysis on(Snapshot changed) {
+    return new Analysis(changed, matrix, library);
+  }
+
+  /** With one more program, which asks for this library and nothing else. */
+  public Analysis withLibrary(String file) {
+    return new Analysis(snapshot, matrix, file);
   }
 
   public Snapshot snapshot() {
@@ -93,9 +117,36 @@ public final class Analysis {
     return stacks().stream().filter(stack -> stack.build().usesCuda()).toList();
   }
 
-  /** The keys of all installations: what a fault of the driver or the GPU affects. */
-  public List<String> everyStack() {
-    return stacks().stream().map(Stack::key).toList();
+  /** The frameworks, and all else that is judged. */
+  public List<Program> programs() {
+    if (programs == null) {
+      List<Program> all = new ArrayList<>(stacks());
+      MatlabFacts matlab = snapshot.matlab();
+      if (matlab != null && matlab.matconvnet() != null) {
+        all.add(NativeProgram.matconvnet(this, matlab, matlab.matconvnet()));
+      }
+      if (library != null) {
+        all.add(NativeProgram.library(this, null, library));
+      }
+      programs = all;
+    }
+    return programs;
+  }
+
+  public List<Program> gpuPrograms() {
+    return programs().stream().filter(program -> program.build().usesCuda()).toList();
+  }
+
+  /** The keys of all programs: what a fault of the driver or the GPU affects. */
+  public List<String> everyProgram() {
+    return programs().stream().map(Program::key).toList();
+  }
+
+  public Program program(String key) {
+    return programs().stream()
+        .filter(program -> program.key().equals(key))
+        .findFirst()
+        .orElseThrow();
   }
 
   public Stack stack(String key) {
@@ -110,7 +161,7 @@ public final class Analysis {
   /** A new process of the environment's Python, or with none of a program that links nothing. */
   public ProcessImage start(@Nullable PythonEnvironment environment) {
     if (snapshot.isDescribed()) {
-      return new ProcessImage(new DescribedSearch(snapshot, folders), folders, null);
+      return new ProcessImage(new DescribedSearch(snapshot, folders), folders, null, null);
     }
     TargetPath interpreter = environment == null ? null : environment.interpreter();
     Copy program =
@@ -122,7 +173,8 @@ public final class Analysis {
         snapshot.os() == Os.WINDOWS
             ? new WindowsSearch(snapshot, folders, environment)
             : new GlibcSearch(snapshot, folders, program);
-    return new ProcessImage(order, folders, program);
+    return new ProcessImage(
+        order, folders, program, environment == null ? null : environment.executable());
   }
 
   /** Whether it is a Windows Python that cannot load 64-bit DLLs. */

@@ -1,10 +1,10 @@
 package dev.gpudoctor.analysis;
 
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

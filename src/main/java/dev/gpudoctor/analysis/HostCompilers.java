@@ -3,9 +3,9 @@ package dev.gpudoctor.analysis;
 import dev.gpudoctor.matrix.Basis;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.HostCompiler;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.HostCompiler;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.version.Version;
 import org.jspecify.annotations.Nullable;
 
 /**

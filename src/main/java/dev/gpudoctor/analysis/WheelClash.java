@@ -3,7 +3,7 @@ package dev.gpudoctor.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.version.Version;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,10 +2,10 @@ package dev.gpudoctor.apply;
 
 import dev.gpudoctor.host.AtomicFile;
 import dev.gpudoctor.host.NativeNames;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.gpudoctor.apply;
 
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Fix;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.gpudoctor.apply;
 
-import dev.gpudoctor.analysis.Devices;
+import dev.gpudoctor.analysis.gpu.Devices;
 import java.util.List;
 
 /** What is needed to know a hook of format 1 for ours, and to bring it up to date. */

@@ -1,8 +1,8 @@
 package dev.gpudoctor.apply;
 
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.snapshot.Json;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Base64;

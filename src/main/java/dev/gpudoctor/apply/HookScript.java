@@ -1,9 +1,9 @@
 package dev.gpudoctor.apply;
 
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.finding.Command;
 import dev.gpudoctor.shell.Spelling;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.gpudoctor.apply;
 
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.RawText;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.RawText;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

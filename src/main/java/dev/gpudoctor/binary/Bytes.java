@@ -3,7 +3,7 @@ package dev.gpudoctor.binary;
 import static dev.gpudoctor.binary.MalformedBinaryException.corrupt;
 
 import dev.gpudoctor.binary.MalformedBinaryException.Kind;
-import dev.gpudoctor.model.RawText;
+import dev.gpudoctor.text.RawText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -120,11 +120,7 @@ final class Bytes {
 
   /** One uncached read, for tables that are scanned once. */
   byte[] range(long offset, int length) throws IOException {
-    checkInside(offset, length);
-    ByteBuffer buffer = source.read(offset, length);
-    if (buffer.remaining() < length) {
-      throw new MalformedBinaryException(Kind.TRUNCATED, "the file shrank while it was read");
-    }
+    ByteBuffer buffer = buffer(offset, length);
     byte[] copy = new byte[length];
     buffer.get(copy);
     return copy;
@@ -145,6 +141,32 @@ final class Bytes {
   private void checkInside(long offset, int length) throws MalformedBinaryException {
     if (!holds(offset, length)) {
       throw corrupt("offset " + offset + " lies outside the file");
+    }
+  }
+
+  ByteBuffer buffer(long offset, int length) throws IOException {
+    checkInside(offset, length);
+    ByteBuffer buffer = source.read(offset, length);
+    if (buffer.remaining() < length) {
+      throw new MalformedBinaryException(Kind.TRUNCATED, "the file shrank while it was read");
+    }
+    return buffer;
+  }
+
+  /** The GNU hash of the NUL-terminated text at the offset. */
+  int gnuHash(long offset) throws IOException {
+    int hash = 5381;
+    for (long next = offset; ; next = (next / PAGE + 1) * PAGE) {
+      capped(next - offset, MAX_STRING, "string length");
+      byte[] page = page(next);
+      int start = (int) (next % PAGE);
+      for (int at = start; at < page.length; at++) {
+        if (page[at] == 0) {
+          textRead = capped(textRead + next - offset + at - start, MAX_TEXT, "amount of text");
+          return hash;
+        }
+        hash = hash * 33 + (page[at] & 0xff);
+      }
     }
   }
 }

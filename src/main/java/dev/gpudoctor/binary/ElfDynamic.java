@@ -76,9 +76,17 @@ final class ElfDynamic {
   }
 
   String string(long index) throws IOException {
+    return bytes.string(stringOffset(index));
+  }
+
+  long value(long tag) {
+    return values.getOrDefault(tag, 0L);
+  }
+
+  long stringOffset(long index) throws IOException {
     if (strings < 0) {
       throw corrupt("no dynamic string table");
     }
-    return bytes.string(strings + index);
+    return strings + index;
   }
 }

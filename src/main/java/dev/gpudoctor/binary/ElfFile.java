@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +28,9 @@ public final class ElfFile {
   private static final int PT_LOAD = 1;
   private static final int PT_DYNAMIC = 2;
   private static final int PT_INTERP = 3;
+  private static final int PT_GNU_STACK = 0x6474e551;
   private static final long DF_1_NODEFLIB = 0x800;
   private static final long DF_1_PIE = 0x8000000;
-
-  /** A symbol taken from another file. The loader binds data at load, functions often later. */
-  public record Import(
-      String name, @Nullable String version, @Nullable String file, boolean data) {}
 
   private final Bytes bytes;
   private final AddressMap addresses = new AddressMap();
@@ -47,6 +43,7 @@ public final class ElfFile {
   private final @Nullable String rpath;
   private final @Nullable String runpath;
   private @Nullable String interpreter;
+  private @Nullable Boolean executableStack;
   private @Nullable ElfSymbols symbols;
 
   public static ElfFile read(ByteSource source) throws IOException {
@@ -94,6 +91,9 @@ public final class ElfFile {
       long header = table + (long) i * SEGMENT_SIZE;
       int kind = bytes.i32(header);
       long size = bytes.i64(header + 32);
+      if (kind == PT_GNU_STACK) {
+        executableStack = (bytes.i32(header + 4) & 1) != 0;
+      }
       if (size == 0) {
         continue;
       }
@@ -176,9 +176,22 @@ public final class ElfFile {
     return byFile;
   }
 
-  /** The symbols that must be found. One without a version names no file, so it is left out. */
-  public List<Import> imports(Predicate<String> fromFile) throws IOException {
-    return symbols().imports(fromFile);
+  /** It stays usable after the source is closed. */
+  public SymbolTable symbolTable() throws IOException {
+    return new SymbolTable(symbols());
+  }
+
+  public String symbolName(int symbol) throws IOException {
+    return symbols().nameAt(symbol);
+  }
+
+  public ElfRelocations relocations() throws IOException {
+    return new ElfRelocations(bytes, dynamic);
+  }
+
+  /** On x86-64, a file that does not say otherwise is taken to need one. */
+  public boolean needsExecutableStack() {
+    return executableStack == null ? machine == X86_64 : executableStack;
   }
 
   /** Whether the loader would bind such a reference here; a null version asks for the default. */

@@ -64,6 +64,33 @@ final class ElfHashTable {
     return count;
   }
 
+  boolean isGnu() {
+    return gnu;
+  }
+
+  /** A GNU table leaves out the symbols before this one, which are the imports. */
+  int firstHashed() throws IOException {
+    return Bytes.capped(bytes.u32(header + 4), MAX_SYMBOLS, "number of symbols");
+  }
+
+  int[] buckets() throws IOException {
+    return words(buckets, bucketCount);
+  }
+
+  int[] chains(int symbolCount) throws IOException {
+    return words(chains + 4L * firstHashed(), Math.max(0, symbolCount - firstHashed()));
+  }
+
+  private int[] words(long offset, int count) throws IOException {
+    if (count == 0) {
+      return new int[0];
+    }
+    java.nio.IntBuffer read = bytes.buffer(offset, 4 * count).asIntBuffer();
+    int[] words = new int[count];
+    read.get(words);
+    return words;
+  }
+
   private long next(long index, int step) throws IOException {
     Bytes.capped(step, MAX_CHAIN, "hash chain length");
     int word = chain(index);

@@ -1,13 +1,9 @@
 package dev.gpudoctor.binary;
 
-import dev.gpudoctor.binary.ElfFile.Import;
 import dev.gpudoctor.binary.ElfSections.Section;
-import dev.gpudoctor.binary.ElfVersions.Need;
 import dev.gpudoctor.binary.Image.Symbol;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Predicate;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The dynamic symbol table. Only the names that are asked for are read. */
@@ -16,14 +12,13 @@ final class ElfSymbols {
   private static final int MAX_IMPORTS = 1 << 16;
   private static final int LOCAL = 0;
   private static final int WEAK = 2;
-  private static final int OBJECT = 1;
+  private static final int WINDOW = 1 << 16;
   private static final int FUNCTION = 2;
-  private static final int THREAD_LOCAL = 6;
 
   final ElfVersions versions;
   private final Bytes bytes;
   private final ElfDynamic dynamic;
-  private final ElfHashTable hashTable;
+  final ElfHashTable hashTable;
   private final long table;
   private final long versionIndices;
 
@@ -52,47 +47,58 @@ final class ElfSymbols {
     return null;
   }
 
-  /** Filters on the version indices, two bytes a symbol, before it touches any symbol. */
-  List<Import> imports(Predicate<String> fromFile) throws IOException {
-    @Nullable Need[] wanted = needsByIndex(fromFile);
-    List<Import> imports = new ArrayList<>();
-    if (wanted.length == 0 || table < 0 || versionIndices < 0) {
-      return imports;
+  /** Among the first symbols, the exports, or else the imports that must be found. */
+  int[] indices(int count, boolean defined) throws IOException {
+    if (table < 0 || count == 0) {
+      return new int[0];
     }
-    byte[] indices = bytes.range(versionIndices, 2 * count());
-    for (int at = 0; at < indices.length; at += 2) {
-      int index = (indices[at] & 0xff) | (indices[at + 1] & 0x7f) << 8;
-      Need need = index < wanted.length ? wanted[index] : null;
-      if (need == null) {
-        continue;
-      }
-      long entry = table + at / 2L * ENTRY_SIZE;
-      if (!isDefined(entry) && binding(entry) != WEAK) {
-        boolean data = type(entry) == OBJECT || type(entry) == THREAD_LOCAL;
-        imports.add(new Import(name(entry), need.name(), need.file(), data));
-        Bytes.capped(imports.size(), MAX_IMPORTS, "number of imports");
+    int[] found = new int[Math.min(count, WINDOW)];
+    int size = 0;
+    for (int start = 0; start < count; start += WINDOW) {
+      byte[] entries =
+          bytes.range(
+              table + (long) start * ENTRY_SIZE, Math.min(WINDOW, count - start) * ENTRY_SIZE);
+      for (int at = 0; at < entries.length; at += ENTRY_SIZE) {
+        int binding = (entries[at + 4] & 0xff) >> 4;
+        if (binding != LOCAL
+            && ((entries[at + 6] | entries[at + 7]) != 0) == defined
+            && (defined || binding != WEAK)) {
+          found = size < found.length ? found : Arrays.copyOf(found, 2 * size);
+          found[size++] = start + at / ENTRY_SIZE;
+        }
       }
     }
-    return imports;
+    return Arrays.copyOf(
+        found, defined ? size : Bytes.capped(size, MAX_IMPORTS, "number of imports"));
   }
 
-  private @Nullable Need[] needsByIndex(Predicate<String> fromFile) {
-    List<Need> passing = new ArrayList<>();
-    int length = 0;
-    for (Need need : versions.needs) {
-      if (fromFile.test(need.file())) {
-        passing.add(need);
-        length = Math.max(length, need.index() + 1);
-      }
+  /** The GNU hashes of their names, which are read in the order that they lie in the file. */
+  int[] hashes(int[] symbols) throws IOException {
+    long[] places = new long[symbols.length];
+    for (int i = 0; i < symbols.length; i++) {
+      places[i] = bytes.u32(table + (long) symbols[i] * ENTRY_SIZE) << 24 | i;
     }
-    @Nullable Need[] byIndex = new Need[length];
-    for (Need need : passing) {
-      byIndex[need.index()] = need;
+    Arrays.sort(places);
+    int[] hashes = new int[symbols.length];
+    for (long place : places) {
+      hashes[(int) (place & 0xffffff)] = bytes.gnuHash(dynamic.stringOffset(place >>> 24));
     }
-    return byIndex;
+    return hashes;
   }
 
-  private int count() throws IOException {
+  short[] versionIndices(int count) throws IOException {
+    short[] indices = new short[versionIndices < 0 ? 0 : count];
+    if (indices.length > 0) {
+      bytes.buffer(versionIndices, 2 * count).asShortBuffer().get(indices);
+    }
+    return indices;
+  }
+
+  String nameAt(int symbol) throws IOException {
+    return name(table + (long) symbol * ENTRY_SIZE);
+  }
+
+  int count() throws IOException {
     long count = hashTable.symbolCount();
     if (count == 0) {
       Section section = ElfSections.find(bytes, ".dynsym");

@@ -47,6 +47,37 @@ final class ElfVersions {
     return null;
   }
 
+  /** The node behind each version index, defined or needed. */
+  @Nullable String[] namesByIndex() {
+    @Nullable String[] names = new String[indexCount()];
+    for (Definition definition : definitions) {
+      names[definition.index] = definition.base ? null : definition.name;
+    }
+    for (Need need : needs) {
+      names[need.index] = need.name;
+    }
+    return names;
+  }
+
+  @Nullable String[] filesByIndex() {
+    @Nullable String[] files = new String[indexCount()];
+    for (Need need : needs) {
+      files[need.index] = need.file;
+    }
+    return files;
+  }
+
+  private int indexCount() {
+    int last = 0;
+    for (Definition definition : definitions) {
+      last = Math.max(last, definition.index);
+    }
+    for (Need need : needs) {
+      last = Math.max(last, need.index);
+    }
+    return last + 1;
+  }
+
   private int index(long offset) throws IOException {
     return bytes.u16(offset) & ~HIDDEN;
   }

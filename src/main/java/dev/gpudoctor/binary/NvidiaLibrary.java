@@ -1,7 +1,7 @@
 package dev.gpudoctor.binary;
 
 import dev.gpudoctor.binary.ElfSections.Section;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.gpudoctor.binary;
 
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.gpudoctor.binary;
 
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.version.Version;
 import org.jspecify.annotations.Nullable;
 
 /** NVIDIA's ways to write a version as one number. An implausible one gives null. */

@@ -1,9 +1,9 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.host.NativeNames;
-import dev.gpudoctor.model.InputException;
 import dev.gpudoctor.report.Messages;
 import dev.gpudoctor.report.Product;
+import dev.gpudoctor.text.InputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.Doctor;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.probe.described.Description;
+import dev.gpudoctor.describe.Description;
 import dev.gpudoctor.report.Document;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -4,19 +4,19 @@ import dev.gpudoctor.Doctor;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.explain.Explainer;
 import dev.gpudoctor.explain.Explanation;
-import dev.gpudoctor.explain.FindingPages;
-import dev.gpudoctor.explain.Log;
-import dev.gpudoctor.explain.LogReader;
+import dev.gpudoctor.explain.scan.Log;
+import dev.gpudoctor.explain.scan.LogReader;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.FindingId;
 import dev.gpudoctor.host.AtomicFile;
 import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Document;
-import dev.gpudoctor.report.ExplainReport;
-import dev.gpudoctor.report.FindingPageReport;
 import dev.gpudoctor.report.ReportView;
+import dev.gpudoctor.report.command.ExplainReport;
+import dev.gpudoctor.report.command.FindingPageReport;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -53,14 +54,13 @@ final class ExplainCommand implements Callable<Integer> {
     if (logOnly && !machine.isLive()) {
       throw new InputException(Text.of("input.exclusive", "--log-only", "--from"));
     }
-    if (FindingPages.IDS.contains(source)) {
+    FindingId id = FindingId.find(source);
+    if (id != null) {
       FindingPageReport page = new FindingPageReport(output.messages());
       output.write(
           session,
           Document.of(
-              Identities.noMachine(session),
-              style -> page.text(source),
-              style -> page.json(source)));
+              Identities.noMachine(session), style -> page.text(id), style -> page.json(id)));
     } else {
       explain(read());
     }
@@ -115,8 +115,8 @@ final class ExplainCommand implements Callable<Integer> {
       return Text.of(source.contains(": ") ? "explain.pasted" : "input.no-file", source);
     }
     List<String> words = List.of(source.toLowerCase(Locale.ROOT).split("[-_]"));
-    List<String> alike =
-        FindingPages.IDS.stream().filter(id -> words.stream().anyMatch(id::contains)).toList();
-    return Text.of("explain.unknown-id", source, alike.isEmpty() ? FindingPages.IDS : alike);
+    List<String> all = Stream.of(FindingId.values()).map(FindingId::toString).toList();
+    List<String> alike = all.stream().filter(id -> words.stream().anyMatch(id::contains)).toList();
+    return Text.of("explain.unknown-id", source, alike.isEmpty() ? all : alike);
   }
 }

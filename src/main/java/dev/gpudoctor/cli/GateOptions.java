@@ -1,13 +1,13 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.Doctor;
-import dev.gpudoctor.explain.FindingPages;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
 import dev.gpudoctor.host.NativeNames;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.gate.Gate;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,8 +62,7 @@ final class GateOptions {
       failOn = failOn == null ? config.failOn() : failOn;
     }
     gate.add(null, needs, waivers);
-    unknownIds =
-        gate.waivers().stream().filter(id -> !FindingPages.IDS.contains(id)).sorted().toList();
+    unknownIds = gate.waivers().stream().filter(id -> FindingId.find(id) == null).sorted().toList();
     return new Doctor.Result(result.analysis(), gate.apply(result.diagnosis()));
   }
 

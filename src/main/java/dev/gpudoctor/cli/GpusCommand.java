@@ -1,14 +1,14 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.finding.Command;
 import dev.gpudoctor.fix.GpuChoice;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Document;
-import dev.gpudoctor.report.GpusReport;
 import dev.gpudoctor.report.Style;
+import dev.gpudoctor.report.command.GpusReport;
 import dev.gpudoctor.shell.Shell;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;

@@ -2,14 +2,14 @@ package dev.gpudoctor.cli;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.report.Redactor;
+import dev.gpudoctor.privacy.Redactor;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +75,8 @@ final class Identities {
             null,
             false,
             false,
-            Map.of());
+            Map.of(),
+            false);
     String reason = "--log-only";
     DriverFacts driver =
         new DriverFacts(

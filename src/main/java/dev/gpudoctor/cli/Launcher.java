@@ -3,7 +3,6 @@ package dev.gpudoctor.cli;
 import dev.gpudoctor.host.Deadline;
 import java.io.File;
 import java.util.concurrent.Future;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +16,12 @@ final class Launcher {
 
   private Launcher() {}
 
-  static void exit(IntSupplier run) {
-    // What is left to a thread's own handler is a lack of threads or memory, which is told once.
+  /** What is left to a thread's own handler is a lack of threads or memory, which is told once. */
+  static void silenceThreads() {
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {});
-    int code = run.getAsInt();
+  }
+
+  static void exit(int code) {
     System.exit(code == Main.FINDINGS && FINDINGS_CODE != null ? FINDINGS_CODE : code);
   }
 

@@ -1,13 +1,14 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.program.Stack;
 import dev.gpudoctor.report.Document;
-import dev.gpudoctor.report.LibrariesReport;
 import dev.gpudoctor.report.Style;
+import dev.gpudoctor.report.command.LibrariesReport;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -38,7 +39,7 @@ final class LibsCommand implements Callable<Integer> {
         new Analysis(machine.snapshot(session, output::matrix, false), output.matrix());
     List<Stack> stacks =
         analysis.stacks().stream()
-            .filter(stack -> wanted == null || stack.framework().name().equals(wanted))
+            .filter(stack -> wanted == null || stack.name().equals(wanted))
             .toList();
     analysis
         .snapshot()
@@ -50,7 +51,9 @@ final class LibsCommand implements Callable<Integer> {
                     .println(
                         output
                             .messages()
-                            .get("report.libs.unknown", Text.of("report.gap", probe, reason))));
+                            .get(
+                                "report.libs.unknown",
+                                Text.of("report.gap", probe, Reason.text(reason)))));
     if (wanted != null && stacks.isEmpty()) {
       throw new InputException(
           Text.of(

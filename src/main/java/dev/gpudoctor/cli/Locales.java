@@ -2,9 +2,9 @@ package dev.gpudoctor.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Messages;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.io.File;
 import java.nio.charset.Charset;
 import java.util.List;

@@ -6,13 +6,14 @@ import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.MountedHost;
 import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.probe.Prober;
 import dev.gpudoctor.report.StoredReport;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -115,7 +116,8 @@ final class MachineOptions {
   private static Host mountInTime(Path folder, Deadline deadline) {
     Fact<Host> host = deadline.await(Deadline.start(() -> mount(folder, deadline)));
     if (host.value() == null) {
-      throw new InputException(Text.of("input.unreadable", folder, host.unavailable()));
+      throw new InputException(
+          Text.of("input.unreadable", folder, Reason.text(String.valueOf(host.unavailable()))));
     }
     return host.value();
   }

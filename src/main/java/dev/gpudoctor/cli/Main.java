@@ -4,8 +4,8 @@ import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.NativeNames;
 import dev.gpudoctor.host.UserVariables;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
@@ -25,7 +25,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    Launcher.exit(() -> runLive(NativeNames.arguments(args)));
+    Launcher.exit(runLive(NativeNames.arguments(args)));
   }
 
   // It is null off a terminal on 17 and 25, the two releases that we run on.
@@ -33,6 +33,7 @@ public final class Main {
   static int runLive(String[] args) {
     Function<Deadline, Host> machine;
     try {
+      Launcher.silenceThreads();
       machine = HeadStart.take(args);
       Launcher.watch();
     } catch (OutOfMemoryError noThread) {

@@ -1,13 +1,13 @@
 package dev.gpudoctor.cli;
 
-import dev.gpudoctor.explain.SignatureLint;
+import dev.gpudoctor.explain.signature.SignatureLint;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.MatrixLint;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Document;
-import dev.gpudoctor.report.MatrixReport;
+import dev.gpudoctor.report.command.MatrixReport;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

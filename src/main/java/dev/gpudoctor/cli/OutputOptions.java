@@ -1,21 +1,17 @@
 package dev.gpudoctor.cli;
 
 import dev.gpudoctor.Doctor;
-import dev.gpudoctor.host.AtomicFile;
+import dev.gpudoctor.finding.Severity;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.Format;
 import dev.gpudoctor.report.Messages;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.Style;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -125,10 +121,9 @@ final class OutputOptions {
   /** Renders a diagnosis and drops it, so that the next takes less time. */
   void rehearse(Session session, Doctor.Result result) {
     String unused =
-        render(
-            session,
-            Document.of(result.analysis(), result.diagnosis()),
-            Destination.of(format(), file));
+        writer(session)
+            .render(
+                Document.of(result.analysis(), result.diagnosis()), Destination.of(format(), file));
   }
 
   /** The one way out for a result. */
@@ -138,34 +133,10 @@ final class OutputOptions {
     }
     List<Destination> all = new ArrayList<>(List.of(Destination.of(format(), file)));
     all.addAll(others);
-    matrix().files().forEach(session::reading);
-    Destination.requireNoLoss(all, session.inputs());
-    for (Destination destination : all) {
-      destination.write(session, render(session, document, destination));
-      String summary = session.variables().getOrDefault("GITHUB_STEP_SUMMARY", "");
-      if (destination.format() == Format.GITHUB && !summary.isEmpty()) {
-        append(
-            session,
-            Path.of(summary),
-            render(session, document, new Destination(Format.MARKDOWN, null)));
-      }
-    }
+    writer(session).write(document, all);
   }
 
-  private String render(Session session, Document document, Destination destination) {
-    Style style =
-        new Styles(session, keepNames, verbose)
-            .of(document.machine(), destination, document.script());
-    return document.render(destination.format(), style, matrix().index().version(), failing.get());
-  }
-
-  /** The annotations and the exit code matter more than the summary, so a failure is only told. */
-  private static void append(Session session, Path summary, String markdown) {
-    try {
-      Files.writeString(
-          summary, "\n" + markdown, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-    } catch (IOException e) {
-      session.complain(Text.of("input.unwritable", summary, AtomicFile.reason(e)));
-    }
+  private ResultWriter writer(Session session) {
+    return new ResultWriter(new Styles(session, keepNames, verbose), matrix(), failing.get());
   }
 }

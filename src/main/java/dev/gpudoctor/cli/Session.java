@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.privacy.Secrets;
 import dev.gpudoctor.report.Messages;
-import dev.gpudoctor.report.Secrets;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

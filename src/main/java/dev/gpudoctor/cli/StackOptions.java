@@ -1,6 +1,6 @@
 package dev.gpudoctor.cli;
 
-import dev.gpudoctor.probe.described.Description;
+import dev.gpudoctor.describe.Description;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -3,12 +3,12 @@ package dev.gpudoctor.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.host.OutputFile;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.privacy.Redactor;
 import dev.gpudoctor.report.Format;
-import dev.gpudoctor.report.Redactor;
 import dev.gpudoctor.report.Style;
 import dev.gpudoctor.shell.Shell;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
 import java.util.List;
 import java.util.Map;
 

@@ -1,7 +1,7 @@
 package dev.gpudoctor.cli;
 
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.ReportView;
+import dev.gpudoctor.text.Text;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.Doctor;
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.report.Document;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.Style;
-import dev.gpudoctor.report.VerifyReport;
+import dev.gpudoctor.report.command.VerifyReport;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import dev.gpudoctor.verify.Reconciler;
-import dev.gpudoctor.verify.Setting;
+import dev.gpudoctor.verify.RunContext;
 import dev.gpudoctor.verify.Verification;
 import dev.gpudoctor.verify.Verifier;
 import java.util.List;
@@ -61,8 +61,8 @@ final class VerifyCommand implements Callable<Integer> {
     gate.apply(session, predicted);
     Analysis analysis = predicted.analysis();
     boolean limited = given.hasMatchedOption("--timeout");
-    Setting setting =
-        new Setting(
+    RunContext setting =
+        new RunContext(
             analysis, session.variables(), gpus(analysis), limited ? machine.timeout() : null);
     Verification seen = Verifier.run(setting, quick, this::showProgress);
     Reconciler joined = new Reconciler(predicted.diagnosis(), seen);
@@ -83,7 +83,7 @@ final class VerifyCommand implements Callable<Integer> {
 
   /** Where none is visible the first is tried all the same, to show how it fails. */
   private List<Integer> gpus(Analysis analysis) {
-    int visible = Setting.visible(analysis).size();
+    int visible = RunContext.visible(analysis).size();
     if (gpu != null && (gpu < 0 || gpu >= Math.max(1, visible))) {
       throw new InputException(Text.of("verify.no-such-gpu", gpu, visible));
     }

@@ -2,13 +2,18 @@ package dev.gpudoctor.explain;
 
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.explain.scan.Log;
+import dev.gpudoctor.explain.scan.Sighting;
+import dev.gpudoctor.explain.signature.Signature;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Fix;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -29,13 +34,13 @@ public final class Explainer {
 
   private static final int MAX_FOLDED = 8;
 
-  private record Answer(Finding finding, List<String> candidates, List<Sighting> lines) {}
+  private record Answer(Finding finding, List<FindingId> candidates, List<Sighting> lines) {}
 
   private final Log log;
   private final Matrix matrix;
-  private final @Nullable Settlement machine;
+  private final @Nullable MachineConfirmation machine;
 
-  private Explainer(Log log, Matrix matrix, @Nullable Settlement machine) {
+  private Explainer(Log log, Matrix matrix, @Nullable MachineConfirmation machine) {
     this.log = log;
     this.matrix = matrix;
     this.machine = machine;
@@ -46,7 +51,7 @@ public final class Explainer {
   }
 
   public static Explanation on(Log log, Analysis analysis, Diagnosis diagnosis) {
-    return new Explainer(log, analysis.matrix(), new Settlement(analysis, diagnosis, log))
+    return new Explainer(log, analysis.matrix(), new MachineConfirmation(analysis, diagnosis, log))
         .explain();
   }
 
@@ -63,7 +68,7 @@ public final class Explainer {
     answers.forEach(answer -> findings.add(withLines(answer)));
     List<Finding> others = new ArrayList<>(machine == null ? List.of() : machine.stoppers());
     answers.forEach(answer -> others.remove(answer.finding()));
-    List<String> candidates = answers.isEmpty() ? List.of() : answers.get(0).candidates();
+    List<FindingId> candidates = answers.isEmpty() ? List.of() : answers.get(0).candidates();
     boolean unexplained = findings.stream().noneMatch(each -> each.severity() == Severity.ERROR);
     if (unexplained && !succeeded && !others.isEmpty() && mayHaveDiedSilently()) {
       candidates = List.of(others.get(0).id());
@@ -97,7 +102,8 @@ public final class Explainer {
   }
 
   private Finding harmless(Sighting sighting, Text why) {
-    return Finding.of("harmless", Severity.NOTE, sighting.signature().name(), why)
+    return Finding.of(
+            FindingId.HARMLESS, Severity.NOTE, Subject.other(sighting.signature().name()), why)
         .evidence("explain.label.log", log.cite(sighting))
         .build();
   }
@@ -121,7 +127,7 @@ public final class Explainer {
         Fix fix = searched.fix() != null ? searched.fix() : advice(suspect, searched.id());
         open.add(new Answer(finding.build().withFix(fix), List.of(searched.id()), suspect.lines()));
       } else {
-        List<String> causes = machine == null ? suspect.causes() : machine.likeliest(suspect);
+        List<FindingId> causes = machine == null ? suspect.causes() : machine.likeliest(suspect);
         open.add(new Answer(unsettled(suspect, causes), causes, suspect.lines()));
       }
     }
@@ -132,23 +138,25 @@ public final class Explainer {
     return answers;
   }
 
-  private Finding unsettled(Suspect suspect, List<String> causes) {
+  private Finding unsettled(Suspect suspect, List<FindingId> causes) {
     Sighting lead = suspect.lead();
     Finding.Builder finding =
         Finding.of(
             causes.get(0),
             suspect.severity(),
-            lead.library() != null ? lead.library() : lead.signature().name(),
+            lead.library() != null
+                ? Subject.library(lead.library())
+                : Subject.other(lead.signature().name()),
             lead.signature().text("", lead.subject()));
     MessageFacts.addEvidence(lead, matrix, finding);
     finding.evidence(
         "basis",
         lead.isShape() ? Text.of("explain.loose") : Wording.grade(lead.signature().conclusion()));
     if (causes.size() > 1) {
-      for (String id : causes) {
+      for (FindingId id : causes) {
         finding.evidence(
             id.equals(causes.get(0)) ? "explain.label.likeliest" : "explain.label.or",
-            Text.of("explain.candidate", id, FindingPages.meaning(id)));
+            Text.of("explain.candidate", id, id.meaning()));
       }
     }
     if (machine != null) {
@@ -162,16 +170,16 @@ public final class Explainer {
     return finding.build().withFix(advice(suspect, causes.get(0)));
   }
 
-  private Fix advice(Suspect suspect, String id) {
+  private Fix advice(Suspect suspect, FindingId id) {
     Sighting lead = suspect.lead();
     Text origin = lead.library() == null ? null : MessageFacts.origin(lead.library(), matrix);
     Text text;
-    if (origin != null && id.equals("library-missing")) {
+    if (origin != null && id.equals(FindingId.LIBRARY_MISSING)) {
       text = Text.of("explain.install", origin);
     } else if (lead.signature().advice() && id.equals(suspect.causes().get(0))) {
       text = lead.signature().text(".fix", lead.subject());
     } else {
-      text = FindingPages.fix(id);
+      text = id.fix();
     }
     return new Fix(
         Fix.Confidence.UNCHECKED, List.of(new Fix.Step(Fix.Reach.PACKAGE, text, List.of())), null);

@@ -1,6 +1,7 @@
 package dev.gpudoctor.explain;
 
-import dev.gpudoctor.model.Finding;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
 import java.util.List;
 
 /**
@@ -12,7 +13,7 @@ import java.util.List;
  */
 public record Explanation(
     List<Finding> findings,
-    List<String> candidates,
+    List<FindingId> candidates,
     boolean recognised,
     long lines,
     long otherErrors) {}

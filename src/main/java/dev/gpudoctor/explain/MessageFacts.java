@@ -1,13 +1,16 @@
 package dev.gpudoctor.explain;
 
-import dev.gpudoctor.analysis.Reach;
+import dev.gpudoctor.analysis.gpu.Reach;
+import dev.gpudoctor.explain.scan.Sighting;
+import dev.gpudoctor.explain.signature.Signature;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
 import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.GpuCode;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.GpuCode;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,29 +27,29 @@ final class MessageFacts {
   private MessageFacts() {}
 
   /** The causes that remain, the likeliest first; none where the line shows no fault after all. */
-  static List<String> causes(Sighting sighting) {
+  static List<FindingId> causes(Sighting sighting) {
     Map<String, String> facts = sighting.facts();
     Signature.Reader reader = sighting.signature().reader();
     if (reader == Signature.Reader.DIFFERENT) {
       Version found = Version.parse(facts.get("found"));
       return Objects.equals(found, Version.parse(facts.get("needs")))
           ? List.of()
-          : sighting.signature().causes();
+          : sighting.signature().ids();
     }
     String capability = facts.get("capability");
     if (reader != Signature.Reader.CAPABILITY || capability == null) {
-      return sighting.signature().causes();
+      return sighting.signature().ids();
     }
     Version gpu = capability(capability);
     Version highest = Version.parse(facts.get("needs"));
     if (highest != null) {
-      return List.of(highest.isBelow(gpu) ? "gpu-too-new" : "gpu-too-old");
+      return List.of(highest.isBelow(gpu) ? FindingId.GPU_TOO_NEW : FindingId.GPU_TOO_OLD);
     }
     String supported = facts.get("supports");
     if (supported == null) {
       return gpu.isBelow(OLDEST_CURRENT_TARGET)
-          ? List.of("gpu-too-old", "gpu-too-new")
-          : List.of("gpu-too-new");
+          ? List.of(FindingId.GPU_TOO_OLD, FindingId.GPU_TOO_NEW)
+          : List.of(FindingId.GPU_TOO_NEW);
     }
     List<String> targets =
         Pattern.compile("\\d{2,3}")
@@ -55,7 +58,9 @@ final class MessageFacts {
             .map(target -> capability(target.group()).toString())
             .toList();
     return List.of(
-        Reach.isBeyond(new GpuCode(targets, List.of()), gpu) ? "gpu-too-new" : "gpu-too-old");
+        Reach.isBeyond(new GpuCode(targets, List.of()), gpu)
+            ? FindingId.GPU_TOO_NEW
+            : FindingId.GPU_TOO_OLD);
   }
 
   /** From 8.6 or 86. */

@@ -1,6 +1,9 @@
 package dev.gpudoctor.explain;
 
-import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.explain.scan.Sighting;
+import dev.gpudoctor.explain.signature.Signature;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,7 +16,7 @@ import java.util.stream.Stream;
  * @param causes what it may be, the likeliest first
  * @param folded the other lines that it accounts for
  */
-record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
+record Suspect(Sighting lead, List<FindingId> causes, List<Sighting> folded) {
   /** The faults of a log, root causes first. */
   static List<Suspect> in(List<Sighting> sightings) {
     List<Suspect> suspects = new ArrayList<>();
@@ -26,7 +29,7 @@ record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
             .thenComparing(
                 sighting -> sighting.isShape() ? sighting.signature().causes().size() : 0));
     for (Sighting sighting : ordered) {
-      List<String> causes = MessageFacts.causes(sighting);
+      List<FindingId> causes = MessageFacts.causes(sighting);
       if (causes.isEmpty()) {
         continue;
       }
@@ -47,7 +50,7 @@ record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
     return suspects;
   }
 
-  private boolean accountsFor(Sighting other, List<String> its) {
+  private boolean accountsFor(Sighting other, List<FindingId> its) {
     return switch (other.signature().role()) {
       case SYMPTOM -> true;
       case SHAPE -> other.line() == lead.line() || overlaps(its);
@@ -56,7 +59,7 @@ record Suspect(Sighting lead, List<String> causes, List<Sighting> folded) {
     };
   }
 
-  private boolean overlaps(List<String> its) {
+  private boolean overlaps(List<FindingId> its) {
     return its.contains(causes.get(0)) || causes.contains(its.get(0));
   }
 

@@ -4,19 +4,22 @@ import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.Folders;
 import dev.gpudoctor.analysis.loader.Source;
-import dev.gpudoctor.matrix.DescribedMachine;
-import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.describe.DescribedMachine;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Fix;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.plan.DriverInstall;
+import dev.gpudoctor.plan.Packages;
+import dev.gpudoctor.plan.Trial;
+import dev.gpudoctor.rules.matlab.MatlabRules;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class Effects {
   private Effects() {}
 
-  static Stream<Trial> of(Action action, Trial trial, Matrix matrix) {
+  static Stream<Trial> of(Action action, Trial trial, Analysis before) {
     Snapshot snapshot = trial.snapshot();
     if (action instanceof Action.PrependPath prepend) {
       return Stream.of(prepend(trial, prepend));
@@ -69,7 +72,16 @@ final class Effects {
               advice.description(),
               advice.commands()));
     }
-    Analysis analysis = new Analysis(snapshot, matrix);
+    Analysis analysis = before.on(snapshot);
+    String program =
+        action instanceof Action.ProvideLibraries provide
+            ? provide.installation()
+            : action instanceof Action.ReplaceFramework replace ? replace.installation() : null;
+    if (program != null && analysis.findStack(program) == null) {
+      // No package manager knows it.
+      return Stream.ofNullable(MatlabRules.recompile(analysis, program))
+          .flatMap(advice -> of(advice, trial, before));
+    }
     if (action instanceof Action.ProvideLibraries provide) {
       return new LibrarySupply(analysis, analysis.stack(provide.installation()), provide.names())
           .ways(trial);
@@ -80,7 +92,7 @@ final class Effects {
               .change(trial, change.remove(), change.install()));
     }
     if (action instanceof Action.ReplaceFramework replace) {
-      return new Replacements(analysis, analysis.stack(replace.installation())).ways(trial);
+      return new Replacement(analysis, analysis.stack(replace.installation())).ways(trial);
     }
     return Stream.ofNullable(
         driver(analysis, trial, ((Action.InstallDriver) action).minimumBranch()));

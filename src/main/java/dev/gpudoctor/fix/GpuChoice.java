@@ -1,13 +1,13 @@
 package dev.gpudoctor.fix;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Devices;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.GpuUsage;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.gpu.Devices;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.GpuUsage;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;

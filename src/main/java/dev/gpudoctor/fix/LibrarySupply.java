@@ -3,27 +3,33 @@ package dev.gpudoctor.fix;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Installer;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.cudnn.CudnnRange;
 import dev.gpudoctor.analysis.loader.Binding;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Fix;
 import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.matrix.Release;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Requirement;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Specifier;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.plan.Packages;
+import dev.gpudoctor.plan.SystemLibraries;
+import dev.gpudoctor.plan.SystemPackages;
+import dev.gpudoctor.plan.Trial;
+import dev.gpudoctor.shell.CondaSpecs;
+import dev.gpudoctor.shell.Installer;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Requirement;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -77,7 +83,7 @@ final class LibrarySupply {
     if (analysis.snapshot().isDescribed()
         && row != null
         && row.libraries() == Release.Supply.EXTRA) {
-      ways.add(() -> new Replacements(analysis, stack).ways(trial).findFirst().orElse(null));
+      ways.add(() -> new Replacement(analysis, stack).ways(trial).findFirst().orElse(null));
     }
     // On Windows the frameworks do not look into NVIDIA's wheels, and many have none.
     if (stack.build().conda() == null
@@ -105,7 +111,7 @@ final class LibrarySupply {
     Distribution own = stack.build().distribution();
     String squeezed = names.get(0).toLowerCase(Locale.ROOT);
     boolean frameworks =
-        squeezed.contains(stack.framework().name())
+        squeezed.contains(stack.name())
             || (culprit != null && culprit.path().isWithin(stack.installation().site()));
     PythonEnvironment.CondaPackage conda = stack.build().conda();
     if (frameworks && (conda != null || own != null)) {
@@ -220,18 +226,15 @@ final class LibrarySupply {
     if (built == null) {
       return Specifier.of("");
     }
-    Release row = stack.build().row();
-    if (row != null && row.needsSameCudnnMinor()) {
-      return Specifier.of("==" + built.first(2) + ".*");
-    }
+
     Rows.Cudnn dropper =
         SystemLibraries.firstToDrop(
             analysis.matrix(),
             built,
             requireNonNull(stack.build().cuda()),
             analysis.devices().inUse());
-    Version limit = dropper != null ? dropper.release() : Version.of(built.major() + 1);
-    return Specifier.of(">=" + built.first(2) + ",<" + limit);
+    return requireNonNull(CudnnRange.of(built, stack.build().row()))
+        .specifier(dropper == null ? null : dropper.release());
   }
 
   private Trial conda(Trial trial, Version cuda) {
@@ -261,17 +264,13 @@ final class LibrarySupply {
           again.add(links);
         }
       } else if (cudnn) {
-        specs.add("cudnn" + cudnnRange());
+        specs.add(CondaSpecs.cudnn(cudnnRange()));
       } else {
-        specs.add(
-            cuda.major() < 12 && library.conda().contains("cudatoolkit")
-                ? "cudatoolkit=" + cuda.first(2)
-                : library.conda().get(0));
+        specs.add(CondaSpecs.library(library.conda(), cuda));
       }
       if (!right) {
         Stream.ofNullable(installed).forEach(replaced::add);
-        specs.add(
-            cuda.major() < 12 ? "cudatoolkit=" + cuda.first(2) : "cuda-version=" + cuda.major());
+        specs.add(CondaSpecs.fitting(cuda));
       }
       files =
           files.withFile(

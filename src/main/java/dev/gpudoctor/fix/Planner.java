@@ -1,17 +1,20 @@
 package dev.gpudoctor.fix;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
-import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.Remedy;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Fix;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Remedy;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.plan.Trial;
 import dev.gpudoctor.rules.Judge;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -30,14 +33,14 @@ public final class Planner {
 
   private record State(Trial trial, Diagnosis diagnosis) {}
 
-  private final Matrix matrix;
+  private final Analysis analysis;
 
-  private Planner(Matrix matrix) {
-    this.matrix = matrix;
+  private Planner(Analysis analysis) {
+    this.analysis = analysis;
   }
 
   public static Diagnosis withFixes(Analysis analysis, Diagnosis diagnosis) {
-    Planner planner = new Planner(analysis.matrix());
+    Planner planner = new Planner(analysis);
     State state = new State(Trial.on(analysis.snapshot()), diagnosis);
     List<Finding> planned = new ArrayList<>();
     for (Finding finding : diagnosis.findings()) {
@@ -82,15 +85,15 @@ public final class Planner {
     for (Finding other : diagnosis.findings()) {
       boolean related =
           finding.affects().isEmpty()
-              ? other.subject().equals(finding.subject())
+              ? other.subject().name().equals(finding.subject().name())
               : !Collections.disjoint(other.affects(), finding.affects());
       if (other.id().equals(finding.id()) && related && other.severity() != Severity.NOTE) {
-        if (other.subject().equals(finding.subject())) {
+        if (other.isAbout(finding)) {
           return other;
         }
         // A finding on several libraries is named after the first one left.
         alike =
-            finding.id().startsWith("library-") && other.severity() == finding.severity()
+            finding.id().part() == FindingId.Part.LIBRARY && other.severity() == finding.severity()
                 ? other
                 : alike;
       }
@@ -119,13 +122,13 @@ public final class Planner {
   private Diagnosis judge(Trial trial, State before) {
     return trial.snapshot() == before.trial().snapshot()
         ? before.diagnosis()
-        : Judge.judge(new Analysis(trial.snapshot(), matrix));
+        : Judge.judge(analysis.on(trial.snapshot()));
   }
 
   /**
    * Another build is no cure while it has an error of its own, even one that the old build had too.
    */
-  private static boolean installsBrokenBuild(Remedy remedy, State after) {
+  private boolean installsBrokenBuild(Remedy remedy, State after) {
     return after.trial().confidence() == Fix.Confidence.PREDICTED
         && remedy.actions().get(0) instanceof Action.ReplaceFramework replace
         && after.diagnosis().findings().stream()
@@ -133,13 +136,20 @@ public final class Planner {
                 finding ->
                     finding.severity() == Severity.ERROR
                         && finding.affects().contains(replace.installation())
-                        && replace.installation().startsWith(finding.subject() + "@"));
+                        && finding
+                            .subject()
+                            .is(
+                                Subject.Kind.PACKAGE,
+                                analysis
+                                    .on(after.trial().snapshot())
+                                    .program(replace.installation())
+                                    .name()));
   }
 
   private Stream<Trial> ways(Remedy remedy, Trial start) {
     Stream<Trial> trials = Stream.of(start);
     for (Action action : remedy.actions()) {
-      trials = trials.flatMap(trial -> Effects.of(action, trial, matrix));
+      trials = trials.flatMap(trial -> Effects.of(action, trial, analysis));
     }
     return trials;
   }
@@ -190,8 +200,7 @@ public final class Planner {
   private static @Nullable Finding obstacle(Finding target, Diagnosis before, Diagnosis after) {
     for (Finding finding : after.findings()) {
       boolean persists =
-          finding.id().equals(target.id())
-              && finding.subject().equals(target.subject())
+          finding.isAbout(target)
               && finding.severity() != Severity.NOTE
               && (target.affects().isEmpty()
                   || !Collections.disjoint(finding.affects(), target.affects()));
@@ -216,9 +225,7 @@ public final class Planner {
   }
 
   private static long libraryGaps(Diagnosis diagnosis) {
-    return diagnosis.notChecked().stream()
-        .filter(gap -> gap.what().key().startsWith("library."))
-        .count();
+    return diagnosis.notChecked().stream().filter(gap -> gap.link() == Link.LIBRARIES).count();
   }
 
   private static @Nullable Command confirmation(Analysis analysis, Finding finding) {

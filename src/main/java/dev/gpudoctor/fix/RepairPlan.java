@@ -1,9 +1,9 @@
 package dev.gpudoctor.fix;
 
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.Fix;
+import dev.gpudoctor.finding.Severity;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,13 +1,13 @@
 package dev.gpudoctor.fix;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -2,7 +2,8 @@ package dev.gpudoctor.host;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessMode;
@@ -28,7 +29,7 @@ public final class AtomicFile {
     private final transient Path file;
 
     Failure(Path file, IOException cause) {
-      super(reason(cause), cause);
+      super(stored(cause), cause);
       this.file = file;
     }
 
@@ -150,12 +151,16 @@ public final class AtomicFile {
   }
 
   /** The cause of a failure, without the draft's name. */
-  public static String reason(IOException failure) {
+  public static Text reason(IOException failure) {
+    return Reason.text(stored(failure));
+  }
+
+  private static String stored(IOException failure) {
     if (failure instanceof NoSuchFileException) {
-      return "no such folder";
+      return Reason.NO_FOLDER.stored();
     }
     if (failure instanceof FileSystemException e) {
-      return Objects.requireNonNullElse(e.getReason(), Fact.DENIED);
+      return Objects.requireNonNullElse(e.getReason(), Reason.DENIED.stored());
     }
     return String.valueOf(failure.getMessage());
   }

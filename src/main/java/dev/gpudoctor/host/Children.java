@@ -2,8 +2,9 @@ package dev.gpudoctor.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.RawText;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.text.RawText;
+import dev.gpudoctor.text.Reason;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -101,7 +102,7 @@ public final class Children {
       }
       kill(process);
       return Fact.unavailable(
-          Objects.requireNonNullElse(output.unavailable(), "it printed more than 1 MiB"));
+          Objects.requireNonNullElse(output.unavailable(), Reason.FLOOD.stored()));
     } catch (IOException e) {
       // The JDK tells EAGAIN and ENOMEM only by their numbers.
       if (String.valueOf(e.getMessage()).matches("(?s).*\\berror[=:] ?1[12]\\b.*")) {

@@ -2,7 +2,8 @@ package dev.gpudoctor.host;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -28,7 +29,7 @@ final class CodeTrust {
     TargetPath folder = host.isFolder(real) ? real : real.parent();
     for (TargetPath at = folder; !at.equals(at.parent()); at = at.parent()) {
       if (at.name().equals("site-packages") || host.isPythonEnvironment(at)) {
-        return "it belongs to a Python environment";
+        return Reason.IN_ENVIRONMENT.stored();
       }
     }
     if (!host.isAdministrator()) {
@@ -36,11 +37,11 @@ final class CodeTrust {
     }
     TargetPath named = host.isFolder(real) ? code.normalized() : code.normalized().parent();
     if (dependsOnWorkingDirectory(host, folder) || dependsOnWorkingDirectory(host, named)) {
-      return "root runs nothing from the working directory";
+      return Reason.IN_WORKING_FOLDER.stored();
     }
     // Whoever can replace a link on the way chooses the code, as does whoever can write the file.
     return othersCanWrite(real) || othersCanWrite(code.normalized())
-        ? "root runs nothing that other users can change"
+        ? Reason.CHANGEABLE.stored()
         : null;
   }
 

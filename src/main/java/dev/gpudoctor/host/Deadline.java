@@ -1,7 +1,8 @@
 package dev.gpudoctor.host;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.InputException;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Reason;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Collection;
@@ -57,7 +58,7 @@ public final class Deadline {
     try {
       return Fact.of(task.get(remainingNanos(), TimeUnit.NANOSECONDS));
     } catch (TimeoutException e) {
-      return Fact.unavailable(Fact.late(seconds()));
+      return Fact.unavailable(Reason.LATE.stored(seconds()));
     } catch (ExecutionException e) {
       if (e.getCause() instanceof InputException usersFault) {
         throw usersFault;
@@ -69,7 +70,7 @@ public final class Deadline {
       return Fact.unavailable(String.valueOf(e.getCause()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return Fact.unavailable("interrupted");
+      return Fact.unavailable(Reason.INTERRUPTED.stored());
     }
   }
 

@@ -3,9 +3,10 @@ package dev.gpudoctor.host;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.binary.ByteSource;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.RawText;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.RawText;
+import dev.gpudoctor.text.Reason;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -112,7 +113,7 @@ public abstract class FileHost implements Host {
     BasicFileAttributes after = Files.readAttributes(path, BasicFileAttributes.class);
     if (after.size() != before.size()
         || !after.lastModifiedTime().equals(before.lastModifiedTime())) {
-      throw new IOException("it changed while it was read");
+      throw new IOException(Reason.CHANGED.stored());
     }
   }
 
@@ -139,7 +140,7 @@ public abstract class FileHost implements Host {
 
   private <T> Fact<T> attempt(TargetPath path, Call<T> call) {
     if (!isWindows() && RawText.isLossy(path.toString())) {
-      return Fact.unavailable("its name could not be decoded");
+      return Fact.unavailable(Reason.UNDECODED.stored());
     }
     try {
       return Fact.of(
@@ -147,7 +148,7 @@ public abstract class FileHost implements Host {
     } catch (NoSuchFileException | NotDirectoryException e) {
       return Fact.absent();
     } catch (AccessDeniedException e) {
-      return Fact.unavailable(Fact.DENIED);
+      return Fact.unavailable(Reason.DENIED.stored());
     } catch (FileSystemException e) {
       // The JDK has no exception types for ENOTDIR, ELOOP and ENAMETOOLONG.
       String reason = String.valueOf(e.getReason());

@@ -1,11 +1,11 @@
 package dev.gpudoctor.host;
 
 import dev.gpudoctor.binary.ByteSource;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

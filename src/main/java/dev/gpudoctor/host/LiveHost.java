@@ -2,11 +2,12 @@ package dev.gpudoctor.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.io.File;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ public final class LiveHost extends FileHost {
   private Fact<String> run(TargetPath program, List<String> arguments, Charset charset) {
     String objection = objectionTo(program);
     if (objection != null) {
-      return Fact.unavailable(program + " was not run: " + objection);
+      return Fact.unavailable(Reason.NOT_RUN.stored(program) + ": " + objection);
     }
     List<String> command = new ArrayList<>(List.of(program.toString()));
     command.addAll(arguments);

@@ -1,8 +1,9 @@
 package dev.gpudoctor.host;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
 
 /** An unpacked image or a mounted disk. Links resolve inside it, and nothing in it is run. */
 public final class MountedHost extends FileHost {
-  private static final String NOT_RUN = "nothing under --root is run";
+  private static final String NOT_RUN = Reason.MOUNTED.stored();
   private static final int MAX_BYTES = 64 << 10;
 
   private final Deadline deadline;

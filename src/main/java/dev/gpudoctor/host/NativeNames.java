@@ -1,6 +1,6 @@
 package dev.gpudoctor.host;
 
-import dev.gpudoctor.model.RawText;
+import dev.gpudoctor.text.RawText;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

@@ -1,6 +1,6 @@
 package dev.gpudoctor.host;
 
-import dev.gpudoctor.model.Machine;
+import dev.gpudoctor.snapshot.Machine;
 import java.util.List;
 import java.util.Locale;
 import oshi.SystemInfo;

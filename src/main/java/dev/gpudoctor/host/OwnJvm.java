@@ -1,6 +1,12 @@
 package dev.gpudoctor.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,29 +22,37 @@ public final class OwnJvm {
 
   private OwnJvm() {}
 
+  /** A launcher names the file, which spares the first child the wait for the jar's copy. */
+  private static List<String> options() {
+    String file = System.getProperty("gpudoctor.options");
+    if (file != null) {
+      return List.of("@" + file);
+    }
+    try (InputStream in = requireNonNull(OwnJvm.class.getResourceAsStream("/jvm.options"))) {
+      List<String> options = new ArrayList<>();
+      for (String line : new String(in.readAllBytes(), UTF_8).split("\n")) {
+        if (line.startsWith("-")) {
+          options.add(line);
+        }
+      }
+      return options;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   public static List<String> command(String mainClass) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options());
     command.addAll(
         List.of(
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:-UsePerfData",
-            "-Xms16m",
+            // The driver's memory counts against the same limits.
+            "-Xms24m",
             "-Xmx256m",
-            "-XX:CompressedClassSpaceSize=64m",
-            "-XX:ReservedCodeCacheSize=32m",
-            "-Xshare:auto",
-            "-Xlog:disable",
-            "-XX:+UnlockDiagnosticVMOptions",
-            "-XX:ArchiveRelocationMode=0",
-            "-XX:C1MaxInlineSize=10",
             // JNA asks for a logger, and this spares the reading of a configuration for it.
             "-Djava.util.logging.config.class=java.lang.Object",
-            // A crash in the driver must leave no file behind.
-            "-XX:+SuppressFatalErrorMessage",
-            "-XX:-CreateCoredumpOnCrash",
-            "--enable-native-access=ALL-UNNAMED",
+
             // Without this JNA runs ldconfig, and searches folders that the loader would not.
             "-Djna.platform.library.path="));
     String classCache = System.getProperty("gpudoctor.classCache");

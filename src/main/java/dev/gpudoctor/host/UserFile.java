@@ -1,7 +1,7 @@
 package dev.gpudoctor.host;
 
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;

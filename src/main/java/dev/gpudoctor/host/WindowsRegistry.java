@@ -4,7 +4,7 @@ import com.sun.jna.platform.win32.Advapi32Util;
 import com.sun.jna.platform.win32.Win32Exception;
 import com.sun.jna.platform.win32.WinError;
 import com.sun.jna.platform.win32.WinReg;
-import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.snapshot.Fact;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,6 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.finding.Severity;
 import java.util.List;
 import java.util.Map;
 
@@ -8,7 +8,7 @@ import java.util.Map;
  * Where a row comes from, and how sure it is.
  *
  * @param sources keys of the index's sources, or {@code gh:owner/repo#N}
- * @param cells the fields that are less sure than the row
+ * @param cells the fields that are less sure than the row, or that have a source of their own
  */
 public record Basis(List<String> sources, Grade grade, Map<String, Grade> cells) {
   /** From the surest down. */
@@ -31,6 +31,7 @@ public record Basis(List<String> sources, Grade grade, Map<String, Grade> cells)
   }
 
   public Grade of(String field) {
-    return grade.weaker(cells.getOrDefault(field, grade));
+    Grade own = cells.getOrDefault(field, grade);
+    return own == Grade.SOURCED ? own : grade.weaker(own);
   }
 }

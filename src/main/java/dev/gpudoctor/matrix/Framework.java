@@ -1,10 +1,11 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Specifier;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,19 @@ public record Framework(
     List<Companion> companions,
     List<Setting> settings,
     @Nullable String confirm,
+    @Nullable Habits habits,
+    List<String> globalFiles,
+    boolean compilesKernels,
+    Map<String, String> needs,
+    List<String> spares,
+    Map<String, Pattern> provenValues,
+    List<String> folderVariables,
+    List<String> xlaFolders,
     List<Release> releases) {
+  /** The variables whose values are judged. */
+  public List<Habits.Value> values() {
+    return habits == null ? List.of() : habits.values();
+  }
 
   /** An entry that holds for the versions from one up to, not including, another. */
   public interface Ranged {

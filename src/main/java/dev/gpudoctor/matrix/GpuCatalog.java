@@ -1,7 +1,7 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

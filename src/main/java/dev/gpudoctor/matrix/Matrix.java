@@ -1,9 +1,9 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Requirement;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Requirement;
+import dev.gpudoctor.version.Version;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,9 +30,15 @@ public final class Matrix {
     return EMBEDDED;
   }
 
-  /** A user's matrix. Its files are read on first use; {@link MatrixLint} reads them all. */
+  /**
+   * The embedded matrix with a user's files in their place. They are read on first use; {@link
+   * MatrixLint} reads them all.
+   */
   public static Matrix in(Path folder) {
     Matrix matrix = new Matrix(new MatrixFiles(folder));
+    if (matrix.files().isEmpty()) {
+      throw new InputException(Text.of("input.matrix-empty", folder));
+    }
     if (matrix.index().schemaVersion() != SCHEMA_VERSION) {
       throw new InputException(
           Text.of("input.matrix-schema", folder, matrix.index().schemaVersion(), SCHEMA_VERSION));
@@ -49,15 +55,7 @@ public final class Matrix {
         new ArrayList<>(
             List.<Callable<?>>of(
                 () -> libraries().names(), this::cudnnReleases, this::cudaReleases));
-    reads.add(
-        () ->
-            List.of(
-                    libraries().all(),
-                    branches(),
-                    cudnnParts(),
-                    compilers(),
-                    table("habits", Habits.Row[].class))
-                .size());
+    reads.add(() -> List.of(libraries().all(), branches(), cudnnParts(), compilers()).size());
     index().frameworks().forEach(name -> reads.add(() -> framework(name)));
     for (Callable<?> read : reads) {
       Thread thread = new Thread(new FutureTask<>(read), "matrix");
@@ -82,6 +80,16 @@ public final class Matrix {
       all.add(files.get("frameworks/" + name + ".json", Framework.class));
     }
     return all;
+  }
+
+  /** The variables that CUDA, the loader and the frameworks read, and that people mistype. */
+  public List<String> variables() {
+    List<String> names =
+        new ArrayList<>(
+            List.of("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_HOME", "LD_LIBRARY_PATH"));
+    frameworks()
+        .forEach(framework -> framework.values().forEach(value -> names.add(value.variable())));
+    return names;
   }
 
   public @Nullable Framework framework(String name) {

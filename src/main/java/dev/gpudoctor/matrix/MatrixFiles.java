@@ -1,9 +1,13 @@
 package dev.gpudoctor.matrix;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Text;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.gpudoctor.snapshot.Json;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -33,23 +37,83 @@ final class MatrixFiles {
   }
 
   private Object parse(String name, Class<?> type) {
-    return folder == null ? EmbeddedReader.read(name, type) : parse(folder.resolve(name), type);
+    if (folder == null) {
+      return EmbeddedReader.read(name, type);
+    }
+    Path file = folder.resolve(name);
+    Path habits = folder.resolve(MatrixUpgrade.HABITS);
+    boolean oldHabits = type == Framework.class && Files.exists(habits);
+    if (!Files.exists(file) && !oldHabits && isEmbedded(name)) {
+      return EmbeddedReader.read(name, type);
+    }
+    return reading(
+        file,
+        () -> {
+          if (type != Framework.class) {
+            return complete(file, Json.MAPPER.readValue(bytes(file), type));
+          }
+          JsonNode own =
+              Files.exists(file) || !isEmbedded(name)
+                  ? Json.MAPPER.readTree(bytes(file))
+                  : embedded(name);
+          // Read as it stands first, so that a fault is told with its line.
+          if (Files.exists(file)) {
+            complete(file, Json.MAPPER.readValue(bytes(file), type));
+          }
+          MatrixUpgrade.framework((ObjectNode) own, isEmbedded(name) ? embedded(name) : null);
+          return !oldHabits
+              ? Json.MAPPER.treeToValue(own, type)
+              : reading(
+                  habits,
+                  () ->
+                      complete(
+                          habits,
+                          Json.MAPPER.treeToValue(
+                              MatrixUpgrade.withHabits((ObjectNode) own, rows(habits)), type)));
+        });
   }
 
-  private static Object parse(Path file, Class<?> type) {
+  private static ObjectNode[] rows(Path file) throws IOException {
+    ObjectNode[] rows = Json.MAPPER.readValue(bytes(file), ObjectNode[].class);
+    if (rows == null || Arrays.asList(rows).contains(null)) {
+      throw new InputException(Text.of("input.field-missing", file));
+    }
+    return rows;
+  }
+
+  private static boolean isEmbedded(String name) {
+    return MatrixFiles.class.getResource("/compat-matrix/" + name) != null;
+  }
+
+  private static JsonNode embedded(String name) throws IOException {
+    try (InputStream in =
+        requireNonNull(MatrixFiles.class.getResourceAsStream("/compat-matrix/" + name))) {
+      return Json.MAPPER.readTree(in);
+    }
+  }
+
+  private interface Reading {
+    Object get() throws IOException;
+  }
+
+  private static Object complete(Path file, @Nullable Object value) {
     String where = file.toString();
-    try (InputStream in = open(file)) {
-      Object value = Json.MAPPER.readValue(in, type);
-      if (value == null) {
-        throw new InputException(Text.of("input.field-missing", where));
-      }
-      Object result = value instanceof Object[] rows ? Arrays.asList(rows) : value;
-      if (result instanceof List<?> rows && rows.contains(null)) {
-        throw new InputException(
-            Text.of("input.field-missing", where + "[" + rows.indexOf(null) + "]"));
-      }
-      Json.requireComplete(result, where);
-      return value;
+    if (value == null) {
+      throw new InputException(Text.of("input.field-missing", where));
+    }
+    Object result = value instanceof Object[] rows ? Arrays.asList(rows) : value;
+    if (result instanceof List<?> rows && rows.contains(null)) {
+      throw new InputException(
+          Text.of("input.field-missing", where + "[" + rows.indexOf(null) + "]"));
+    }
+    Json.requireComplete(result, where);
+    return value;
+  }
+
+  private static Object reading(Path file, Reading reading) {
+    String where = file.toString();
+    try {
+      return reading.get();
     } catch (JsonProcessingException e) {
       throw new InputException(Json.describe(where, e));
     } catch (NoSuchFileException e) {
@@ -59,26 +123,27 @@ final class MatrixFiles {
     }
   }
 
-  private static InputStream open(Path file) throws IOException {
+  private static byte[] bytes(Path file) throws IOException {
     if (Files.size(file) > MAX_FILE_BYTES) {
       throw new InputException(Text.of("input.too-large", file, MAX_FILE_BYTES >> 20));
     }
-    return Files.newInputStream(file);
+    return Files.readAllBytes(file);
   }
 
   List<Path> all() {
-    if (folder == null) {
+    if (folder == null || !Files.isDirectory(folder)) {
       return List.of();
     }
     try (Stream<Path> files = Files.walk(folder, 2, java.nio.file.FileVisitOption.FOLLOW_LINKS)) {
       return files
           .filter(
-              file ->
-                  read.containsKey(folder.relativize(file).toString().replace('\\', '/'))
-                      || MatrixFiles.class.getResource(
-                              "/compat-matrix/"
-                                  + folder.relativize(file).toString().replace('\\', '/'))
-                          != null)
+              file -> {
+                String name = folder.relativize(file).toString().replace('\\', '/');
+                return name.endsWith(".json")
+                    && (read.containsKey(name)
+                        || isEmbedded(name)
+                        || name.equals(MatrixUpgrade.HABITS));
+              })
           .toList();
     } catch (IOException e) {
       throw new InputException(Text.of("input.unreadable", folder, e.getMessage()));

@@ -1,7 +1,7 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -92,7 +92,11 @@ public final class MatrixLint {
       }
       for (String source : row.basis().sources()) {
         refer(
-            file, source.startsWith("gh:") || matrix.index().sources().containsKey(source), source);
+            file,
+            source.startsWith("gh:")
+                || matrix.index().sources().containsKey(source)
+                || Matrix.embedded().index().sources().containsKey(source),
+            source);
       }
     }
   }

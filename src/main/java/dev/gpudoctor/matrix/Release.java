@@ -1,8 +1,8 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Specifier;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
  * One published build of a framework. The version is a release or a whole series ("2.14").
  *
  * @param pypi whether PyPI serves this build for a bare pin
+ * @param pythonOnTrial one that its makers call experimental
  * @param cudnn the cuDNN it was compiled with
  * @param extra the pip extra that brings NVIDIA's libraries
  * @param extraFailsOn the Pythons on which that extra does not resolve
  * @param pins how it asks for NVIDIA's wheels; null where it uses none
  * @param alsoGpu other distributions that are this build too, in some of the series' versions
  * @param avoid why a plan should not choose it
+ * @param defective whether that is a defect which may stop it
  */
 public record Release(
     Version version,
@@ -27,6 +29,7 @@ public record Release(
     boolean pypi,
     List<Version> python,
     @Nullable Version pythonFrom,
+    @Nullable Version pythonOnTrial,
     @Nullable Version cuda,
     @Nullable Version cudaMin,
     @Nullable Version cudnn,
@@ -41,6 +44,7 @@ public record Release(
     Map<String, Specifier> companions,
     @Nullable String compiler,
     @Nullable String avoid,
+    boolean defective,
     @Nullable String note,
     Basis basis)
     implements Rows.Row {

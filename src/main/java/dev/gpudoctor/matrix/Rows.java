@@ -1,7 +1,7 @@
 package dev.gpudoctor.matrix;
 
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.CudnnHeader;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.CudnnHeader;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

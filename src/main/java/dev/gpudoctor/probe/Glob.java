@@ -1,7 +1,7 @@
 package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,12 +2,12 @@ package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -50,7 +50,8 @@ final class MachineProbe {
         host.workingDirectory(),
         host.isAdministrator(),
         container,
-        programs.firstOfEach());
+        programs.firstOfEach(),
+        false);
   }
 
   /** A kernel that the user has built need not carry Microsoft's name. */

@@ -1,18 +1,14 @@
 package dev.gpudoctor.probe;
 
-import dev.gpudoctor.binary.ByteSource;
-import dev.gpudoctor.binary.ElfFile;
-import dev.gpudoctor.binary.PeFile;
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.CudnnHeader;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.MatlabFacts;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.windows.WindowsPlaces;
-import java.io.IOException;
+import dev.gpudoctor.snapshot.CudnnHeader;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.MatlabFacts;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -139,30 +135,7 @@ final class MatlabProbe {
     return new MatlabFacts.MatConvNet(
         root,
         Version.parse(KeyValues.find(Patterns.VERSION, makefile + " " + root.name())),
-        host.read(mex, source -> mex(host, mex, source)).value(),
+        host.exists(mex) ? new MatlabFacts.Mex(mex, List.of(), List.of()) : null,
         cudnns);
-  }
-
-  private static MatlabFacts.Mex mex(Host host, TargetPath file, ByteSource source)
-      throws IOException {
-    List<TargetPath> folders = new ArrayList<>();
-    List<String> needed;
-    if (host.isWindows()) {
-      needed = nvidiaAmong(PeFile.read(source).imports());
-      folders.add(file.parent());
-    } else {
-      ElfFile elf = ElfFile.read(source);
-      needed = nvidiaAmong(elf.needed());
-      Stream.of(elf.rpath(), elf.runpath())
-          .filter(Objects::nonNull)
-          .flatMap(list -> Stream.of(list.replace("$ORIGIN", file.parent().toString()).split(":")))
-          .forEach(entry -> folders.add(file.parent().resolve(entry)));
-    }
-    return new MatlabFacts.Mex(
-        file,
-        needed,
-        needed.stream()
-            .filter(name -> folders.stream().anyMatch(folder -> host.exists(folder.resolve(name))))
-            .toList());
   }
 }

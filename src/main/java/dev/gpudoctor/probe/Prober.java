@@ -4,22 +4,6 @@ import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.host.MountedHost;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.CudnnHeader;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.GpuUsage;
-import dev.gpudoctor.model.HostCompiler;
-import dev.gpudoctor.model.KernelFacts;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.MatlabFacts;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.WindowsFacts;
 import dev.gpudoctor.probe.driver.DriverQuestion;
 import dev.gpudoctor.probe.driver.KernelProbe;
 import dev.gpudoctor.probe.driver.SmiProbe;
@@ -31,6 +15,22 @@ import dev.gpudoctor.probe.linux.TroubleProbe;
 import dev.gpudoctor.probe.python.Interpreters;
 import dev.gpudoctor.probe.python.PythonProbe;
 import dev.gpudoctor.probe.windows.WindowsProbe;
+import dev.gpudoctor.snapshot.CudnnHeader;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.GpuUsage;
+import dev.gpudoctor.snapshot.HostCompiler;
+import dev.gpudoctor.snapshot.KernelFacts;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.MatlabFacts;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.snapshot.WindowsFacts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -126,9 +126,18 @@ public final class Prober {
             () ->
                 Fact.of(
                     linuxProbe == null ? null : linuxProbe.read(matrix, toolkits, environments)));
+    MatlabFacts matlab = noted("matlab", deadline.share(0.4).awaitFact(matlabTask)).value();
     Fact<LibraryFacts> read =
         deadline.await(
-            Deadline.start(() -> LibraryProbe.read(host, matrix, machine, toolkits, environments)));
+            Deadline.start(
+                () ->
+                    LibraryProbe.read(
+                        host,
+                        matrix,
+                        machine,
+                        toolkits,
+                        environments,
+                        matlab == null ? List.of() : matlab.mexFiles())));
     LibraryFacts libraries =
         orSkipped(
             Snapshot.LIBRARIES, read, LibraryFacts.unavailable(String.valueOf(read.unavailable())));
@@ -149,7 +158,7 @@ public final class Prober {
       noted("pip", linuxProbe.pipSoFar());
     }
     WindowsFacts windows = noted("windows", deadline.awaitFact(windowsTask)).value();
-    MatlabFacts matlab = noted("matlab", deadline.awaitFact(matlabTask)).value();
+
     List<HostCompiler> compilers =
         linux != null ? linux.compilers() : windows == null ? List.of() : windows.compilers();
     return new Snapshot(

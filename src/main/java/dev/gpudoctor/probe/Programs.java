@@ -1,8 +1,9 @@
 package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -29,7 +30,7 @@ public final class Programs {
         .each(folders, folder -> Fact.of(programsIn(host, folder)))
         .forEach(
             (folder, in) -> {
-              if (Fact.isLate(in.unavailable())
+              if (Reason.LATE.ends(in.unavailable())
                   && first("python") == null
                   && first("python3") == null) {
                 silence = folder + ": " + in.unavailable();

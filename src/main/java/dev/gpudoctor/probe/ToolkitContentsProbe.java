@@ -1,10 +1,10 @@
 package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.HostCompiler;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.HostCompiler;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,12 +3,13 @@ package dev.gpudoctor.probe;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.windows.WindowsPath;
 import dev.gpudoctor.probe.windows.WindowsPlaces;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -136,7 +137,7 @@ final class ToolkitProbe {
     if (host.isExecutable(nvcc)) {
       Fact<String> output = host.run(nvcc, List.of("-V"));
       compiler = output.map(ToolkitProbe::nvccVersion);
-      compiler = compiler.isAbsent() ? Fact.unavailable("its output was not understood") : compiler;
+      compiler = compiler.isAbsent() ? Fact.unavailable(Reason.GARBLED.stored()) : compiler;
     }
     Version version = statedVersion(host, root);
     return version == null && compiler.isAbsent()

@@ -2,10 +2,10 @@ package dev.gpudoctor.probe;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
-import dev.gpudoctor.matrix.Habits;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Misspelling;
 import dev.gpudoctor.probe.windows.WindowsProbe;
+import dev.gpudoctor.snapshot.Misspelling;
+import dev.gpudoctor.snapshot.PythonEnvironment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +34,8 @@ final class VariableProbe {
           "VIRTUAL_ENV",
           "CONDA_PREFIX",
           "PYTHONPATH",
+          PythonEnvironment.HOME,
+          "GLIBC_TUNABLES",
           "PYTHONNOUSERSITE",
           "PYENV_VERSION",
           "CUDA_DIR",
@@ -54,13 +56,16 @@ final class VariableProbe {
     for (Framework framework : matrix.frameworks()) {
       names.add(framework.skipCudnnCheckVariable());
       names.add(framework.minMultiprocessorsVariable());
+      names.addAll(framework.provenValues().keySet());
+      names.addAll(framework.folderVariables());
       framework.settings().forEach(setting -> names.add(setting.variable()));
       framework.minimums().forEach(minimum -> names.add(minimum.skipVariable()));
     }
     host.variables().keySet().stream().filter(WindowsProbe::keepsVariable).forEach(names::add);
-    Habits.all(matrix).forEach(row -> row.values().forEach(value -> names.add(value.variable())));
+    List<String> read = matrix.variables();
+    names.addAll(read);
     host.variables().keySet().stream()
-        .filter(name -> !host.isWindows() && Misspelling.meant(name) != null)
+        .filter(name -> !host.isWindows() && Misspelling.meant(name, read) != null)
         .forEach(names::add);
     Map<String, String> kept = new TreeMap<>();
     for (String name : names) {

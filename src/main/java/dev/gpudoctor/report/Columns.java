@@ -1,5 +1,6 @@
 package dev.gpudoctor.report;
 
+import dev.gpudoctor.privacy.Redactor;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,9 +1,16 @@
 package dev.gpudoctor.report;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.report.format.GithubReport;
+import dev.gpudoctor.report.format.HtmlReport;
+import dev.gpudoctor.report.format.JsonReport;
+import dev.gpudoctor.report.format.JunitReport;
+import dev.gpudoctor.report.format.MarkdownReport;
+import dev.gpudoctor.report.format.PrometheusReport;
+import dev.gpudoctor.report.format.TextReport;
+import dev.gpudoctor.snapshot.Snapshot;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,8 @@
 package dev.gpudoctor.report;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import dev.gpudoctor.report.format.JsonReport;
+import dev.gpudoctor.report.format.Markup;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

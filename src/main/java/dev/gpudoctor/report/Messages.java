@@ -3,11 +3,12 @@ package dev.gpudoctor.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.gpudoctor.model.Quote;
-import dev.gpudoctor.model.RawText;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.privacy.Redactor;
 import dev.gpudoctor.shell.Spelling;
+import dev.gpudoctor.text.Quote;
+import dev.gpudoctor.text.RawText;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;

@@ -1,16 +1,20 @@
 package dev.gpudoctor.report;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Fix;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Proof;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +23,12 @@ public record ReportView(
     String system,
     String matrixVersion,
     String verdict,
-    List<Link> chain,
+    List<Layer> overview,
     List<FrameworkRow> frameworks,
     List<Entry> findings,
     List<String> notChecked) {
 
-  /** How a link of the chain stands. */
+  /** How a layer stands. */
   public enum State {
     OK,
     WARNING,
@@ -33,15 +37,27 @@ public record ReportView(
     NEUTRAL
   }
 
-  /** A row of the chain from the GPU to a framework. */
-  public record Link(String layer, State state, String text) {}
+  /** A row of the overview, from the GPU to a framework. */
+  public record Layer(String layer, State state, String text) {}
+
+  /** A link of a program's chain. */
+  public record LinkRow(Link link, Proof.State state, String title, String reason) {}
 
   /** A framework's verdict, as the JSON report gives it. */
   public record FrameworkRow(
       String name,
       @Nullable String version,
       @Nullable String environment,
-      Diagnosis.GpuState gpu) {}
+      Diagnosis.GpuState gpu,
+      List<LinkRow> links) {
+    /** The environment is redacted already. */
+    public String title(Messages words) {
+      String label = version == null ? name : name + " " + version;
+      return environment == null
+          ? label
+          : new Messages(words.language()).get("report.in", label, environment);
+    }
+  }
 
   /** A labelled row of evidence. */
   public record Row(String label, String text) {}
@@ -51,16 +67,17 @@ public record ReportView(
 
   /** A finding. It has no confidence where it has no fix. */
   public record Entry(
-      String id,
+      FindingId id,
       Severity severity,
       String subject,
       String title,
       List<Row> evidence,
-      List<String> causedBy,
+      List<FindingId> causedBy,
       Fix.@Nullable Confidence confidence,
       List<Step> steps,
       @Nullable String confirm,
-      boolean waived) {
+      boolean waived,
+      Set<String> concerns) {
 
     /** Whether it counts toward the verdict. */
     public boolean isProblem() {
@@ -121,7 +138,7 @@ public record ReportView(
     return words.render(counts);
   }
 
-  static long tally(List<Entry> entries, Severity severity) {
+  public static long tally(List<Entry> entries, Severity severity) {
     return entries.stream()
         .filter(entry -> !entry.waived() && entry.severity() == severity)
         .count();
@@ -146,7 +163,16 @@ public record ReportView(
               verdict.name(),
               verdict.version() == null ? null : verdict.version().toString(),
               verdict.environment() == null ? null : words.render(verdict.environment()),
-              verdict.gpu()));
+              verdict.gpu(),
+              verdict.links().stream()
+                  .map(
+                      proof ->
+                          new LinkRow(
+                              proof.link(),
+                              proof.state(),
+                              words.render(proof.link().title()),
+                              words.render(proof.reason())))
+                  .toList()));
     }
     return new ReportView(
         words.render(Objects.requireNonNullElse(machine.name(), lowerCase(machine.os())))
@@ -156,7 +182,7 @@ public record ReportView(
         diagnosis.reaches(Severity.ERROR)
             ? "error"
             : diagnosis.reaches(Severity.WARNING) ? "warning" : "ok",
-        new Chain(analysis, diagnosis, words).links(),
+        new Overview(analysis, diagnosis, words).links(),
         frameworks,
         diagnosis.findings().stream().map(finding -> entry(finding, machine, style)).toList(),
         diagnosis.notChecked().stream()
@@ -171,7 +197,7 @@ public record ReportView(
     return new Entry(
         finding.id(),
         finding.severity(),
-        words.render(finding.subject()),
+        words.render(finding.subject().name()),
         words.render(finding.title()),
         finding.evidence().stream()
             .map(
@@ -186,7 +212,8 @@ public record ReportView(
         fix == null || fix.confirm() == null
             ? null
             : style.shell().line(fix.confirm(), machine, style),
-        finding.waived());
+        finding.waived(),
+        Concerns.of(finding));
   }
 
   public static List<Step> steps(List<Fix.Step> steps, Machine machine, Style style) {

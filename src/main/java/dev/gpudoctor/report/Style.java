@@ -2,11 +2,12 @@ package dev.gpudoctor.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.RawText;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.privacy.Redactor;
 import dev.gpudoctor.shell.Shell;
 import dev.gpudoctor.shell.Spelling;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.text.RawText;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.regex.Matcher;

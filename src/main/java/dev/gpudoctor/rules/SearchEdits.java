@@ -3,7 +3,7 @@ package dev.gpudoctor.rules;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.Source;
-import dev.gpudoctor.model.Action;
+import dev.gpudoctor.finding.Action;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,12 @@
 package dev.gpudoctor.rules;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Unchecked;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,9 +20,7 @@ final class SkippedProbes implements Rule {
         .skipped()
         .forEach(
             (probe, reason) ->
-                gaps.add(
-                    new Unchecked(
-                        Text.of("common.probe", probe), Text.literal(reason), List.of())));
+                gaps.add(new Unchecked(Text.of("common.probe", probe), Reason.text(reason))));
     for (PythonEnvironment environment : analysis.snapshot().environments()) {
       if (environment.interpreter() == null && !analysis.snapshot().isDescribed()) {
         List<String> affected = environment.frameworks().stream().map(Installation::key).toList();
@@ -28,6 +28,7 @@ final class SkippedProbes implements Rule {
             new Unchecked(
                 Text.literal(environment.prefix()),
                 Text.of("common.interpreter-gone", environment.executable()),
+                Link.INTERPRETER,
                 affected));
       }
     }

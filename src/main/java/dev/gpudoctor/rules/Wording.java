@@ -1,14 +1,13 @@
 package dev.gpudoctor.rules;
 
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.Source;
+import dev.gpudoctor.analysis.program.Program;
 import dev.gpudoctor.matrix.Basis;
 import dev.gpudoctor.matrix.LoadStep;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -19,8 +18,9 @@ public final class Wording {
   private Wording() {}
 
   /** Such as "torch 2.5.1 and jax 0.6.2". */
-  public static Text who(Collection<Stack> stacks) {
-    List<String> labels = stacks.stream().map(Stack::label).distinct().toList();
+  public static Text who(Collection<? extends Program> programs) {
+    List<String> labels =
+        programs.stream().map(Program::label).filter(label -> !label.isEmpty()).distinct().toList();
     if (labels.isEmpty()) {
       return Text.of("common.programs");
     }
@@ -30,13 +30,13 @@ public final class Wording {
             "common.and", labels.subList(0, labels.size() - 1), labels.get(labels.size() - 1));
   }
 
-  public static List<String> keys(Collection<Stack> stacks) {
-    return stacks.stream().map(Stack::key).toList();
+  public static List<String> keys(Collection<? extends Program> programs) {
+    return programs.stream().map(Program::key).toList();
   }
 
   /** What happens to a framework that lacks something of this need. */
-  public static Text consequence(Collection<Stack> stacks, LoadStep.Need need) {
-    return Text.of("common.consequence." + need.name().toLowerCase(Locale.ROOT), who(stacks));
+  public static Text consequence(Collection<? extends Program> programs, LoadStep.Need need) {
+    return Text.of("common.consequence." + need.name().toLowerCase(Locale.ROOT), who(programs));
   }
 
   /** A file with its version and why the loader takes it. */
@@ -72,11 +72,5 @@ public final class Wording {
     return grade == Basis.Grade.SOURCED
         ? null
         : Text.of("common.grade." + grade.name().toLowerCase(Locale.ROOT));
-  }
-
-  /** Where the framework is installed, or where the user named it. */
-  public static @Nullable Object place(Stack stack) {
-    Installation.Described described = stack.installation().described();
-    return described != null ? described.origin() : stack.installation().site();
   }
 }

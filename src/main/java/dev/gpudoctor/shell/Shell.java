@@ -1,10 +1,10 @@
 package dev.gpudoctor.shell;
 
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.RawText;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.RawText;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

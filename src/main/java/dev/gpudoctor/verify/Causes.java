@@ -1,7 +1,10 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.matrix.LibraryCatalog;
 import dev.gpudoctor.rules.Wording;
 import java.util.Collections;
 import java.util.List;
@@ -9,19 +12,11 @@ import java.util.regex.Pattern;
 
 /** Which known findings can explain a failure. */
 final class Causes {
-  static final String MEMORY_ID = "gpu-memory-exhausted";
+  static final FindingId MEMORY_ID = FindingId.GPU_MEMORY_EXHAUSTED;
   static final Pattern OUT_OF_MEMORY =
       Pattern.compile(
           "(?i)out.?of.?memory|ALLOC(ATION)?_FAILED|MemoryAllocation|RESOURCE_?EXHAUSTED");
 
-  /** What keeps every program from the GPU. */
-  private static final Pattern OF_THE_DRIVER =
-      Pattern.compile("gpu-(?!too-).*|driver-(?!too-old).*|stub-.*|fabric-.*|wsl-.*");
-
-  private static final Pattern OF_GPU_CODE =
-      Pattern.compile("gpu-too-.*|driver-too-old|ptx-too-new");
-  private static final Pattern OF_THE_TOOLKIT =
-      Pattern.compile("compiler-.*|toolkit-.*|ptx-too-new");
   private static final Pattern COMPILER_WORDS =
       Pattern.compile("(?i)ptx|libdevice|nvlink|nvrtc|nvcc|compil");
 
@@ -39,43 +34,40 @@ final class Causes {
   }
 
   private static boolean explains(Finding finding, Measurement failed) {
-    String id = finding.id();
-    if (id.equals(MEMORY_ID)) {
+    FindingId id = finding.id();
+    if (id == MEMORY_ID) {
       return failed.outcome().says(OUT_OF_MEMORY);
     }
     boolean error = finding.severity() == Severity.ERROR;
     boolean shared = !Collections.disjoint(finding.affects(), Wording.keys(failed.users()));
+    boolean ofCompilers = id.part() == FindingId.Part.TOOLKIT || id == FindingId.PTX_TOO_NEW;
     if (failed.layer() == Layer.FRAMEWORK) {
-      return shared
-          && (error
-              || (OF_THE_TOOLKIT.matcher(id).matches() && failed.outcome().says(COMPILER_WORDS)));
+      return shared && (error || (ofCompilers && failed.outcome().says(COMPILER_WORDS)));
     }
     if (failed.layer() == Layer.NVCC && failed.outcome().name().equals(Child.COMPILE)) {
-      return (OF_THE_TOOLKIT.matcher(id).matches() || OF_GPU_CODE.matcher(id).matches())
-          && finding.affects().isEmpty()
-          && !id.startsWith("driver-");
+      return (ofCompilers || id.part() == FindingId.Part.CODE) && finding.affects().isEmpty();
     }
-    if (error && (OF_THE_DRIVER.matcher(id).matches() || mentions(finding, "libcuda.so"))) {
+    if (error && finding.scope() == FindingId.Scope.MACHINE) {
       return true;
     }
     if (failed.layer().compareTo(Layer.CUBLAS) < 0) {
       return false;
     }
-    if (id.startsWith("setting-") && finding.subject().startsWith("CUDA_") && error) {
+    if (error && id.link() == Link.SETTINGS && finding.subject().name().startsWith("CUDA_")) {
       return true;
     }
     boolean concerned = shared || (failed.users().isEmpty() && finding.affects().isEmpty());
     boolean ofItsFiles =
         failed.layer() != Layer.NVCC
-            && (id.startsWith("library-") || id.startsWith("cudnn-"))
-            && (mentions(finding, "cublas")
-                || (failed.layer() == Layer.CUDNN && mentions(finding, "cudnn")));
-    return concerned && (ofItsFiles || OF_GPU_CODE.matcher(id).matches());
+            && (concerns(finding, "libcublas")
+                || (failed.layer() == Layer.CUDNN
+                    && (id.part() == FindingId.Part.CUDNN || concerns(finding, "libcudnn"))));
+    return concerned
+        && (ofItsFiles || id.part() == FindingId.Part.CODE || id == FindingId.DRIVER_TOO_OLD);
   }
 
-  /** A finding on several libraries has only the first for its subject. */
-  private static boolean mentions(Finding finding, String name) {
-    return (finding.id().startsWith("library-") || finding.id().startsWith("cudnn-"))
-        && (finding.id() + finding.subject() + finding.title().arguments()).contains(name);
+  private static boolean concerns(Finding finding, String family) {
+    return finding.subject().libraries().stream()
+        .anyMatch(file -> LibraryCatalog.stem(file).startsWith(family));
   }
 }

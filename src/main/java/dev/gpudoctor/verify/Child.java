@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.NativeNames;
-import dev.gpudoctor.model.RawText;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.RawText;
+import dev.gpudoctor.text.Text;
 import dev.gpudoctor.verify.child.Wire;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.explain.LogReader;
+import dev.gpudoctor.explain.scan.LogReader;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Quote;
+import dev.gpudoctor.text.Quote;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

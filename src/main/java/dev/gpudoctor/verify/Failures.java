@@ -1,10 +1,12 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Fix;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Fix;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,19 +20,21 @@ final class Failures {
 
   static Finding.Builder of(Measurement failed, Severity severity) {
     Step step = failed.outcome();
-    String id =
+    FindingId id =
         switch (step.status()) {
-          case WRONG -> "wrong-result";
-          case FALLBACK -> "cpu-fallback";
-          case CRASHED -> "layer-crashed";
-          case HUNG -> "layer-hung";
-          default -> "layer-failed";
+          case WRONG -> FindingId.WRONG_RESULT;
+          case FALLBACK -> FindingId.CPU_FALLBACK;
+          case CRASHED -> FindingId.LAYER_CRASHED;
+          case HUNG -> FindingId.LAYER_HUNG;
+          default -> FindingId.LAYER_FAILED;
         };
     boolean framework = failed.layer() == Layer.FRAMEWORK;
     return Finding.of(
             id,
             severity,
-            framework ? failed.users().get(0).framework().name() : failed.layer().key(),
+            framework
+                ? Subject.ofPackage(failed.users().get(0).name())
+                : Subject.other(failed.layer().key()),
             Text.of(
                 "verify.failure." + step.status().key(),
                 failed.title(),
@@ -61,7 +65,8 @@ final class Failures {
   }
 
   static Finding outOfMemory(Measurement failed, Severity severity, List<String> affects) {
-    return Finding.of(Causes.MEMORY_ID, severity, "gpu", Text.of("verify.memory", failed.gpu()))
+    return Finding.of(
+            Causes.MEMORY_ID, severity, Subject.GPU, Text.of("verify.memory", failed.gpu()))
         .evidence("shows-as", failed.outcome().detail())
         .affects(affects)
         .build()
@@ -76,19 +81,19 @@ final class Failures {
       return null;
     }
     return Finding.of(
-            "pcie-link-narrow",
+            FindingId.PCIE_LINK_NARROW,
             Severity.NOTE,
-            "gpu " + copies.gpu(),
+            Subject.other("gpu " + copies.gpu()),
             Text.of("verify.link", copies.gpu(), lanes, most))
         .build()
         .withFix(unchecked("link"));
   }
 
-  static Finding mispredicted(Surprise surprise) {
+  static Finding mispredicted(Misprediction surprise) {
     return Finding.of(
-            "library-mispredicted",
+            FindingId.LIBRARY_MISPREDICTED,
             Severity.NOTE,
-            surprise.name(),
+            Subject.library(surprise.name()),
             Text.of("verify.mispredicted", surprise.stack().label(), surprise.name()))
         .evidence("loads", surprise.describe())
         .affects(surprise.stack().key())

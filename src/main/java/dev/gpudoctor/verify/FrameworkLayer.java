@@ -1,9 +1,9 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
 import dev.gpudoctor.verify.child.Resources;
 import java.time.Duration;
 import java.util.List;
@@ -32,8 +32,8 @@ final class FrameworkLayer {
 
   /** Prepares on the caller's thread, since an analysis serves only one. */
   static Callable<Measurement> prepare(
-      Setting setting, Supervisor supervisor, Stack stack, int gpu) {
-    String name = stack.framework().name();
+      RunContext setting, Supervisor supervisor, Stack stack, int gpu) {
+    String name = stack.name();
     if (FrameworkLayer.class.getResource("/verify/" + name + ".py") == null) {
       return () ->
           new Measurement(

@@ -1,6 +1,6 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.text.Text;
 import java.util.Locale;
 
 /** What verify proves, from the bottom up. */

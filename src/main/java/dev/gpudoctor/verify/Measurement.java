@@ -1,8 +1,8 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.analysis.Stack;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -3,9 +3,9 @@ package dev.gpudoctor.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.OwnJvm;
-import dev.gpudoctor.model.RawText;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.RawText;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,20 +29,20 @@ final class NativeLayers {
 
   private record Task(Identity identity, List<String> operands, @Nullable TargetPath file) {}
 
-  private final Setting setting;
+  private final RunContext setting;
   private final Supervisor supervisor;
   private final Map<Identity, Step> done = new HashMap<>();
 
-  NativeLayers(Setting setting, Supervisor supervisor) {
+  NativeLayers(RunContext setting, Supervisor supervisor) {
     this.setting = setting;
     this.supervisor = supervisor;
   }
 
   /** Runs what has not run yet. */
-  List<Measurement> measure(List<Supply> supplies) {
+  List<Measurement> measure(List<LayerFiles> supplies) {
     Map<Identity, Measurement> measured = new LinkedHashMap<>();
     for (int gpu : setting.gpus()) {
-      for (Supply supply : supplies) {
+      for (LayerFiles supply : supplies) {
         List<Task> tasks = tasks(gpu, supply);
         // JNA cannot open such a name.
         tasks.stream()
@@ -83,7 +83,7 @@ final class NativeLayers {
     return all;
   }
 
-  private List<Task> tasks(int gpu, Supply supply) {
+  private List<Task> tasks(int gpu, LayerFiles supply) {
     TargetPath driver = supply.driver().get(0).real();
     List<Task> tasks = new ArrayList<>();
     tasks.add(onFiles(gpu, Layer.DRIVER, "context", driver, supply.driver()));
@@ -109,7 +109,7 @@ final class NativeLayers {
   }
 
   private static Task onFiles(
-      int gpu, Layer layer, String step, TargetPath driver, List<Supply.Part> parts) {
+      int gpu, Layer layer, String step, TargetPath driver, List<LayerFiles.Part> parts) {
     Set<Object> inputs = new HashSet<>(Set.of(driver));
     parts.forEach(part -> inputs.add(part.real()));
     return new Task(

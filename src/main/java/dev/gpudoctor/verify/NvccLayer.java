@@ -1,13 +1,13 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
 import dev.gpudoctor.verify.child.Resources;
+import dev.gpudoctor.version.Version;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,13 +25,13 @@ final class NvccLayer {
   private static final int STEP_SECONDS = 120;
   private static final Pattern UNKNOWN_GPU = Pattern.compile("(?i)gpu.architecture");
 
-  private final Setting setting;
+  private final RunContext setting;
   private final Supervisor supervisor;
   private final @Nullable TargetPath nvcc;
   private final Map<Integer, @Nullable Version> capabilities = new HashMap<>();
   private final Map<String, Step> builds = new HashMap<>();
 
-  NvccLayer(Setting setting, Supervisor supervisor) {
+  NvccLayer(RunContext setting, Supervisor supervisor) {
     this.setting = setting;
     this.supervisor = supervisor;
     Snapshot snapshot = setting.analysis().snapshot();

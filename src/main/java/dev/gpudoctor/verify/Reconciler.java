@@ -2,13 +2,17 @@ package dev.gpudoctor.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpudoctor.analysis.Stack;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Proof;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.rules.verdict.Verdicts;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -19,7 +23,7 @@ import java.util.Set;
 
 /** Joins the static diagnosis with what really ran. Where they differ, the observation wins. */
 public final class Reconciler {
-  private static final String CPU_ONLY = "cpu-only-build";
+  private static final FindingId CPU_ONLY = FindingId.CPU_ONLY_BUILD;
 
   private final Diagnosis predicted;
   private final Verification seen;
@@ -27,7 +31,7 @@ public final class Reconciler {
   private final List<Unchecked> gaps;
 
   /** The failures that nothing known explains, which in turn explain those above them. */
-  private final Map<Measurement, String> roots = new LinkedHashMap<>();
+  private final Map<Measurement, FindingId> roots = new LinkedHashMap<>();
 
   public Reconciler(Diagnosis predicted, Verification seen) {
     this.predicted = predicted;
@@ -46,7 +50,7 @@ public final class Reconciler {
 
   /** A predicted error that did not happen stays as a warning: other work may still meet it. */
   private Finding revised(Finding finding) {
-    if (finding.id().equals("driver-unresponsive")
+    if (finding.id().equals(FindingId.DRIVER_UNRESPONSIVE)
         && seen.measurements().stream()
             .filter(each -> each.layer() == Layer.DRIVER)
             .allMatch(each -> each.status() == Step.Status.PASSED)) {
@@ -62,15 +66,14 @@ public final class Reconciler {
               .filter(each -> finding.affects().contains(each.key()) && seen.proves(each.key()))
               .map(Diagnosis.Verdict::name)
               .toList();
-      return changed(finding, Severity.ERROR, finding.title(), left).toBuilder()
+      return finding.revised(Severity.ERROR, finding.title(), left).toBuilder()
           .evidence(
               "verify.label.spared", spared.isEmpty() ? null : Text.of("verify.spared", spared))
           .build()
           .withFix(finding.fix());
     }
     boolean otherFile = finding.affects().stream().allMatch(key -> loadedAnother(finding, key));
-    return changed(
-        finding,
+    return finding.revised(
         otherFile ? Severity.NOTE : Severity.WARNING,
         Text.of("verify.refuted", finding.title()),
         left);
@@ -83,20 +86,8 @@ public final class Reconciler {
   private boolean loadedAnother(Finding finding, String installation) {
     return seen.surprises().stream()
         .anyMatch(
-            each -> each.stack().key().equals(installation) && each.concerns(finding.subject()));
-  }
-
-  private static Finding changed(Finding old, Severity severity, Text title, List<String> affects) {
-    return new Finding(
-        old.id(),
-        severity,
-        old.subject(),
-        title,
-        old.evidence(),
-        old.causedBy(),
-        affects,
-        old.remedies(),
-        old.fix());
+            each ->
+                each.stack().key().equals(installation) && each.concerns(finding.subject().name()));
   }
 
   private void add(Measurement each) {
@@ -107,7 +98,12 @@ public final class Reconciler {
           each.layer() == Layer.FRAMEWORK || each.layer() == Layer.DRIVER
               ? unproven(each)
               : List.of();
-      gaps.add(new Unchecked(each.title(), requireNonNull(each.outcome().detail()), affects));
+      gaps.add(
+          new Unchecked(
+              each.title(),
+              requireNonNull(each.outcome().detail()),
+              each.layer() == Layer.DRIVER ? Link.DRIVER : Link.INTERPRETER,
+              affects));
     }
     Finding narrow = Failures.narrowLink(each);
     if (narrow != null) {
@@ -132,18 +128,16 @@ public final class Reconciler {
         && findings.stream().noneMatch(each -> each.id().equals(Causes.MEMORY_ID))) {
       findings.add(Failures.outOfMemory(failed, severity, List.of()));
     }
-    Set<String> causes = new LinkedHashSet<>();
+    Set<FindingId> causes = new LinkedHashSet<>();
     // Our own findings are linked by layer, below, and not by whom they affect.
     for (Finding cause :
         Causes.of(
             failed,
-            findings.stream()
-                .filter(each -> !each.title().key().startsWith("verify.failure."))
-                .toList())) {
+            findings.stream().filter(each -> each.scope() != FindingId.Scope.RUN).toList())) {
       causes.addAll(cause.causedBy().isEmpty() ? List.of(cause.id()) : cause.causedBy());
       if (cause.severity().compareTo(severity) < 0) {
         findings.set(
-            findings.indexOf(cause), changed(cause, severity, cause.title(), cause.affects()));
+            findings.indexOf(cause), cause.revised(severity, cause.title(), cause.affects()));
       }
     }
     if (severity == Severity.NOTE) {
@@ -200,7 +194,7 @@ public final class Reconciler {
 
   /** With no GPU in the machine, the build is beside the point. */
   private boolean isCpuOnlyByChoice(Stack stack) {
-    return predicted.findings().stream().noneMatch(each -> each.id().equals("gpu-missing"))
+    return predicted.findings().stream().noneMatch(each -> each.id().equals(FindingId.GPU_MISSING))
         && predicted.findings().stream()
             .anyMatch(
                 each ->
@@ -220,15 +214,16 @@ public final class Reconciler {
   }
 
   private Diagnosis.Verdict verdict(Diagnosis.Verdict old) {
-    Diagnosis.GpuState state = old.gpu();
     if (hasError(old.key())) {
-      state = Diagnosis.GpuState.FAILS;
-    } else if (seen.proves(old.key())) {
-      state = Diagnosis.GpuState.WORKS;
-    } else if (state == Diagnosis.GpuState.WORKS
-        && gaps.stream().anyMatch(gap -> gap.affects().contains(old.key()))) {
-      state = Diagnosis.GpuState.UNKNOWN;
+      return old.with(Diagnosis.GpuState.FAILS, old.links());
     }
-    return new Diagnosis.Verdict(old.key(), old.name(), old.version(), old.environment(), state);
+    if (seen.proves(old.key())) {
+      return old.with(
+          Diagnosis.GpuState.WORKS,
+          old.links().stream()
+              .map(proof -> new Proof(proof.link(), Proof.State.HELD, Text.of("link.ran")))
+              .toList());
+    }
+    return old.gpu() == Diagnosis.GpuState.FAILS ? old : Verdicts.doubted(old, gaps);
   }
 }

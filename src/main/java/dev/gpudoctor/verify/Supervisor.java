@@ -2,7 +2,7 @@ package dev.gpudoctor.verify;
 
 import dev.gpudoctor.host.Children;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import java.util.List;
 
 /** What ran, ordered by GPU and layer, and where the frameworks contradicted the loader model. */
 public record Verification(
-    List<Measurement> measurements, List<Surprise> surprises, boolean quick) {
+    List<Measurement> measurements, List<Misprediction> surprises, boolean quick) {
   /** Whether the framework's own script passed on every GPU that was tried. */
   boolean proves(String installation) {
     List<Measurement> runs =

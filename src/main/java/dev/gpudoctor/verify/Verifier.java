@@ -1,8 +1,8 @@
 package dev.gpudoctor.verify;
 
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
 import dev.gpudoctor.host.Deadline;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,18 +21,18 @@ public final class Verifier {
       Pattern.compile(
           Causes.OUT_OF_MEMORY.pattern() + "|busy or unavailable|DEVICES?_?UNAVAILABLE");
 
-  private final Setting setting;
+  private final RunContext setting;
   private final Supervisor supervisor;
   private final boolean quick;
 
-  private Verifier(Setting setting, Supervisor supervisor, boolean quick) {
+  private Verifier(RunContext setting, Supervisor supervisor, boolean quick) {
     this.setting = setting;
     this.supervisor = supervisor;
     this.quick = quick;
   }
 
   /** The progress is told what is running whenever that changes. */
-  public static Verification run(Setting setting, boolean quick, Consumer<List<Text>> progress) {
+  public static Verification run(RunContext setting, boolean quick, Consumer<List<Text>> progress) {
     try (Supervisor supervisor = new Supervisor(progress, setting.analysis().matrix())) {
       Verifier verifier = new Verifier(setting, supervisor, quick);
       Verification together = verifier.run(false);
@@ -47,7 +47,7 @@ public final class Verifier {
 
   private Verification run(boolean oneByOne)
       throws IOException, InterruptedException, ExecutionException {
-    List<Supply> supplies = Supply.of(setting.analysis());
+    List<LayerFiles> supplies = LayerFiles.of(setting.analysis());
     NativeLayers below = new NativeLayers(setting, supervisor);
     if (quick) {
       return sorted(below.measure(supplies), List.of());
@@ -76,7 +76,7 @@ public final class Verifier {
       for (Future<Measurement> script : scripts) {
         frameworks.add(script.get());
       }
-      List<Surprise> surprises = Surprise.in(frameworks);
+      List<Misprediction> surprises = Misprediction.in(frameworks);
       all.addAll(frameworks);
       all.addAll(
           below.measure(supplies.stream().map(supply -> supply.corrected(surprises)).toList()));
@@ -86,7 +86,7 @@ public final class Verifier {
     }
   }
 
-  private Verification sorted(List<Measurement> all, List<Surprise> surprises) {
+  private Verification sorted(List<Measurement> all, List<Misprediction> surprises) {
     return new Verification(
         all.stream()
             .sorted(Comparator.comparing(Measurement::gpu).thenComparing(Measurement::layer))

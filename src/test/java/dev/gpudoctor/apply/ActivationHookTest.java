@@ -3,11 +3,11 @@ package dev.gpudoctor.apply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.gpudoctor.matrix.DescribedMachine;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.describe.DescribedMachine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
 import dev.gpudoctor.testing.Run;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

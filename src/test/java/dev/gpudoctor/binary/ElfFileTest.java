@@ -9,7 +9,6 @@ import static java.nio.file.StandardOpenOption.SPARSE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.binary.ElfFile.Import;
 import dev.gpudoctor.binary.MalformedBinaryException.Kind;
 import dev.gpudoctor.testing.Gcc;
 import java.io.IOException;
@@ -17,6 +16,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,12 +83,17 @@ class ElfFileTest {
     ElfFile user = elf(Gcc.in(folder).library("libu.so", USER, flags));
 
     assertThat(user.versionNeeds().get("libp.so.1")).containsExactlyInAnyOrder("V1", "V2");
-    assertThat(user.imports("libp.so.1"::equals))
-        .containsExactlyInAnyOrder(
-            new Import("a", "V1", "libp.so.1", false),
-            new Import("b", "V2", "libp.so.1", false),
-            new Import("table", "V1", "libp.so.1", true));
-    assertThat(user.imports(file -> false)).isEmpty();
+    SymbolTable table = user.symbolTable();
+    SymbolTable provider = elf(folder.resolve("libp.so.1")).symbolTable();
+    List<String> strong = new ArrayList<>();
+    for (int i = 0; i < table.importCount(); i++) {
+      if ("libp.so.1".equals(table.fileOf(i))) {
+        strong.add(user.symbolName(table.symbolOf(i)));
+        assertThat(provider.serves(table, i)).isTrue();
+        assertThat(table.serves(table, i)).isFalse();
+      }
+    }
+    assertThat(strong).containsExactlyInAnyOrder("a", "b", "table");
   }
 
   @Test

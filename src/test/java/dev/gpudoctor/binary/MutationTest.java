@@ -43,7 +43,8 @@ class MutationTest {
     NvidiaLibrary.identify(elf, "libcudnn.so.9");
     elf.versionDefinitions();
     elf.versionNeeds();
-    elf.imports(file -> true);
+    elf.symbolTable();
+    elf.relocations();
     elf.exports("cuInit", "libcudnn.so.9");
   }
 

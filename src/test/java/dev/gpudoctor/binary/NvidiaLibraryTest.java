@@ -4,8 +4,8 @@ import static dev.gpudoctor.binary.Samples.assembly;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpudoctor.binary.NvidiaLibrary.Identity;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.testing.Gcc;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

@@ -6,8 +6,8 @@ import static dev.gpudoctor.binary.Samples.faultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpudoctor.binary.MalformedBinaryException.Kind;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.testing.Gcc;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.snapshot.Json;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.Report;
 import dev.gpudoctor.testing.Run;

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.snapshot.Json;
 import dev.gpudoctor.testing.Run;
 import dev.gpudoctor.testing.Workstations;
 import java.io.File;

@@ -73,7 +73,7 @@ class ExplainCommandTest {
   void theMachineTellsMissingFromOffThePath() {
     machine.toolkit("11.8");
     Report missing = explain(absent("libcublas.so.9.0")).hasOnlyError("library-missing");
-    assertThat(missing.first()).contains("installed instead", "/usr/local/cuda-11.8", "CUDA 9.0");
+    assertThat(missing.first()).contains("found: /usr/local/cuda-11.8", "CUDA 9.0");
     Report offPath = explain(absent("libcublas.so.11")).hasOnlyError("library-not-on-path");
     assertThat(offPath.commands().get(0))
         .startsWith("export LD_LIBRARY_PATH=/usr/local/cuda-11.8/");

@@ -2,22 +2,15 @@ package dev.gpudoctor.explain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.report.FindingPageReport;
+import dev.gpudoctor.finding.FindingId;
 import dev.gpudoctor.report.Messages;
+import dev.gpudoctor.report.command.FindingPageReport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FindingPagesTest {
-  private static final Pattern ID_IN_SOURCE =
-      Pattern.compile(
-          "(?:Finding\\s*\\.(?:of|error|warning)\\(|\\.causedBy\\(|String ID =)\\s*\"([a-z-]+)\"");
-
   private final FindingPageReport pages = new FindingPageReport(new Messages(Messages.ENGLISH));
 
   @Test
@@ -27,7 +20,7 @@ class FindingPagesTest {
       Files.writeString(file, pages.reference());
     }
     assertThat(Files.readString(file)).isEqualToNormalizingNewlines(pages.reference());
-    String sentence = new Messages(Messages.ENGLISH).render(FindingPages.fix("library-shadowed"));
+    String sentence = new Messages(Messages.ENGLISH).render(FindingId.LIBRARY_SHADOWED.fix());
     assertThat(pages.reference()).contains(sentence);
     assertThat(Logs.run(new byte[0], "library-shadowed").out().replaceAll("\\s+", " "))
         .contains(sentence);
@@ -35,7 +28,8 @@ class FindingPagesTest {
 
   @Test
   void chineseIsWrappedToTheTerminalAndLosesNothing() {
-    for (String id : FindingPages.IDS) {
+    for (FindingId each : FindingId.values()) {
+      String id = each.toString();
       String page = Logs.run(new byte[0], id, "--lang", "zh").out();
       assertThat(page.lines())
           .allMatch(
@@ -45,17 +39,5 @@ class FindingPagesTest {
       String fix = Logs.run(new byte[0], id, "--lang", "zh", "--json").json().path("fix").asText();
       assertThat(page.replaceAll("\\s", "")).contains(fix.replaceAll("\\s", ""));
     }
-  }
-
-  @Test
-  void everyIdInTheSourceHasAPage() throws IOException {
-    Set<String> used = new TreeSet<>();
-    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        ID_IN_SOURCE.matcher(Files.readString(file)).results().forEach(id -> used.add(id.group(1)));
-      }
-    }
-    assertThat(used).contains("library-missing", "harmless");
-    assertThat(FindingPages.IDS).doesNotHaveDuplicates().containsAll(used);
   }
 }

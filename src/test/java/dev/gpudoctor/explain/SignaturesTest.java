@@ -6,11 +6,17 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.gpudoctor.explain.scan.Log;
+import dev.gpudoctor.explain.scan.LogReader;
+import dev.gpudoctor.explain.scan.LogScanner;
+import dev.gpudoctor.explain.signature.Signature;
+import dev.gpudoctor.explain.signature.SignatureLint;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Severity;
 import dev.gpudoctor.report.Messages;
+import dev.gpudoctor.snapshot.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -157,7 +163,8 @@ class SignaturesTest {
     Matrix stored = Matrix.in(folder);
     assertThat(first("recalled wording", stored).severity()).isEqualTo(Severity.ERROR);
     assertThat(first("sourced wording", stored).severity()).isEqualTo(Severity.WARNING);
-    assertThat(first("Error: no usable GPU was found", stored).id()).isEqualTo("gpu-hidden");
+    assertThat(first("Error: no usable GPU was found", stored).id())
+        .isEqualTo(FindingId.GPU_HIDDEN);
     assertThat(Logs.explain("CUDNN_STATUS_EXECUTION_FAILED").toString())
         .contains("reported by users");
   }

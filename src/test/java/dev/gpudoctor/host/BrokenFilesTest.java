@@ -2,8 +2,8 @@ package dev.gpudoctor.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
 import dev.gpudoctor.testing.FakeHost;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.Gcc;

@@ -2,8 +2,8 @@ package dev.gpudoctor.matrix;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.explain.Signature;
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.explain.signature.Signature;
+import dev.gpudoctor.snapshot.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +23,6 @@ class EmbeddedReaderTest {
         matrix.libraries().names(),
         matrix.gpus().models(),
         matrix.gpus().ranges(),
-        Habits.all(matrix),
         matrix.table("matlab", MatlabRelease[].class),
         matrix.table("signatures", Signature[].class));
   }

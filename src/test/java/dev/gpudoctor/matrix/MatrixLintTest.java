@@ -2,10 +2,10 @@ package dev.gpudoctor.matrix;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Os;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.Run;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.gpudoctor.explain.Signature;
-import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.explain.signature.Signature;
+import dev.gpudoctor.snapshot.Json;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -59,9 +59,7 @@ class MatrixSchemaTest {
             "signatures",
             Signature[].class,
             "matlab",
-            MatlabRelease[].class,
-            "habits",
-            Habits.Row[].class));
+            MatlabRelease[].class));
   }
 
   private final ObjectNode schema =

@@ -7,7 +7,7 @@ import dev.gpudoctor.cli.Main;
 import dev.gpudoctor.cli.Session;
 import dev.gpudoctor.host.AtomicFile;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.snapshot.Json;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.ReportSchema;
 import dev.gpudoctor.testing.Run;

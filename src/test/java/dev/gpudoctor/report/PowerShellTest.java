@@ -2,9 +2,9 @@ package dev.gpudoctor.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.finding.Command;
 import dev.gpudoctor.shell.Shell;
+import dev.gpudoctor.snapshot.TargetPath;
 import dev.gpudoctor.testing.Gcc;
 import dev.gpudoctor.testing.ShellWords;
 import dev.gpudoctor.testing.WindowsMachine;

@@ -3,7 +3,7 @@ package dev.gpudoctor.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.snapshot.Fact;
 import dev.gpudoctor.testing.FakeHost;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.Run;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.snapshot.Json;
 import dev.gpudoctor.testing.FakeHost;
 import dev.gpudoctor.testing.Report;
 import dev.gpudoctor.testing.ReportSchema;
@@ -21,12 +21,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class StoredReportTest {
+public class StoredReportTest {
   /**
    * Made by {@code check -o} on {@link Workstations#shadowed}. It stands for users' old files:
    * never make it again.
    */
-  static final Path SCHEMA_1 = Path.of("src/test/resources/reports/schema-1.json");
+  public static final Path SCHEMA_1 = Path.of("src/test/resources/reports/schema-1.json");
 
   @TempDir Path folder;
 

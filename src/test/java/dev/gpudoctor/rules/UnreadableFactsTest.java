@@ -3,14 +3,15 @@ package dev.gpudoctor.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
 import dev.gpudoctor.testing.FakeHost;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.LinuxSystem;
 import dev.gpudoctor.testing.Report;
 import dev.gpudoctor.testing.Run;
 import dev.gpudoctor.testing.Venv;
+import dev.gpudoctor.text.Reason;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,7 @@ class UnreadableFactsTest {
           @Override
           public Fact<Host.Kind> kind(TargetPath path) {
             return path.isWithin(TargetPath.of(closed))
-                ? Fact.unavailable(Fact.DENIED)
+                ? Fact.unavailable(Reason.DENIED.stored())
                 : super.kind(path);
           }
         };
@@ -143,7 +144,7 @@ class UnreadableFactsTest {
         .setExecutable(true);
     assertThat(machine.check().warnings()).containsExactly("pip-mismatch");
     machine.host.denied.add("/usr/bin/pip");
-    assertThat(machine.check().isQuiet().notChecked()).contains("pip", Fact.DENIED);
+    assertThat(machine.check().isQuiet().notChecked()).contains("pip", Reason.DENIED.stored());
   }
 
   @Test
@@ -158,6 +159,6 @@ class UnreadableFactsTest {
     }
     Report report = machine.check();
     assertThat(report.json().toString()).doesNotContain("cannot all hold");
-    assertThat(report.notChecked()).contains("torch requires", Fact.DENIED);
+    assertThat(report.notChecked()).contains("torch requires", Reason.DENIED.stored());
   }
 }

@@ -16,7 +16,8 @@ import java.util.Map;
  * reading, not for loading.
  */
 public final class Elf {
-  private static final int HEADERS = 64 + 2 * 56;
+  private static final int STACK = 0x6474e551;
+  private static final int HEADERS = 64 + 3 * 56;
 
   private final String soname;
   private final List<String> needed = new ArrayList<>();
@@ -104,9 +105,10 @@ public final class Elf {
         .putLong(64)
         .putLong(0)
         .putInt(0);
-    file.putShort((short) 64).putShort((short) 56).putShort((short) 2).position(64);
+    file.putShort((short) 64).putShort((short) 56).putShort((short) 3).position(64);
     segment(file, 1, 0, size);
     segment(file, 2, dynamicAt, size - dynamicAt);
+    segment(file, STACK, 0, 0);
     return Arrays.copyOf(content, size);
   }
 
@@ -183,7 +185,7 @@ public final class Elf {
 
   private static void segment(ByteBuffer file, int type, long start, long size) {
     file.putInt(type)
-        .putInt(7)
+        .putInt(type == STACK ? 6 : 7)
         .putLong(start)
         .putLong(start)
         .putLong(start)

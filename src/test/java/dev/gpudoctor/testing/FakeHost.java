@@ -2,9 +2,10 @@ package dev.gpudoctor.testing;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.FileHost;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -40,7 +41,7 @@ public class FakeHost extends FileHost {
       return new Deadline(Duration.ofMinutes(1)).await(new FutureTask<>(() -> null));
     }
     return denied.stream().anyMatch(each -> path.isWithin(TargetPath.of(each)))
-        ? Fact.unavailable(Fact.DENIED)
+        ? Fact.unavailable(Reason.DENIED.stored())
         : call.get();
   }
 

@@ -2,7 +2,7 @@ package dev.gpudoctor.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.snapshot.Fact;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

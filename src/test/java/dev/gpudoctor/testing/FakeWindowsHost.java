@@ -1,7 +1,7 @@
 package dev.gpudoctor.testing;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.gpudoctor.testing;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.snapshot.Fact;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

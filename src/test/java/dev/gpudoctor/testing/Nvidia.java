@@ -1,14 +1,14 @@
 package dev.gpudoctor.testing;
 
-import dev.gpudoctor.analysis.DeviceMask;
+import dev.gpudoctor.analysis.gpu.DeviceMask;
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.driver.KernelProbe;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

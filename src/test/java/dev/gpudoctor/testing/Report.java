@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A JSON report, with the questions that tests ask of it. */
 public record Report(JsonNode json) {
@@ -68,14 +70,31 @@ public record Report(JsonNode json) {
     return this;
   }
 
-  /** Asserts that there is no error and no warning, and that every framework works. */
-  public Report isQuiet() {
+  public Report hasNoFault() {
     assertThat(json.path("verdict").asText())
         .as(json.findValuesAsText("title").toString())
         .isEqualTo("ok");
+    return this;
+  }
+
+  /** Asserts that there is no error and no warning, and that every framework works. */
+  public Report isQuiet() {
+    hasNoFault();
     assertThat(json.path("frameworks").findValuesAsText("gpu"))
         .as(notChecked())
         .allMatch("works"::equals);
     return this;
+  }
+
+  /** The state of each link of a program's chain. */
+  public Map<String, String> links(String program) {
+    Map<String, String> links = new LinkedHashMap<>();
+    for (JsonNode each : json.path("frameworks")) {
+      if (each.path("name").asText().equals(program)) {
+        each.path("links")
+            .forEach(link -> links.put(link.path("name").asText(), link.path("state").asText()));
+      }
+    }
+    return links;
   }
 }

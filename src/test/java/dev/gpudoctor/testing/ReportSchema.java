@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.snapshot.Json;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -8,7 +8,7 @@ import dev.gpudoctor.cli.Main;
 import dev.gpudoctor.cli.Session;
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.snapshot.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,12 +1,12 @@
 package dev.gpudoctor.testing;
 
 import dev.gpudoctor.Doctor;
+import dev.gpudoctor.finding.Command;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.probe.Prober;
 import dev.gpudoctor.shell.Shell;
 import dev.gpudoctor.shell.Spelling;
+import dev.gpudoctor.snapshot.Snapshot;
 import java.util.List;
 import java.util.function.Function;
 

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpudoctor.matrix.Matrix;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Json;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;

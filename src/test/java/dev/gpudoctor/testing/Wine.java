@@ -3,7 +3,7 @@ package dev.gpudoctor.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.gpudoctor.model.Json;
+import dev.gpudoctor.snapshot.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -3,16 +3,16 @@ package dev.gpudoctor.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpudoctor.Doctor;
-import dev.gpudoctor.analysis.Devices;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.gpu.Devices;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Diagnosis;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Json;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.snapshot.Json;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.Venv;
+import dev.gpudoctor.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,8 +58,8 @@ class ReconcilerTest {
   }
 
   private List<String> outcome(Measurement... all) {
-    List<Surprise> surprises =
-        Surprise.in(Stream.of(all).filter(each -> each.layer() == Layer.FRAMEWORK).toList());
+    List<Misprediction> surprises =
+        Misprediction.in(Stream.of(all).filter(each -> each.layer() == Layer.FRAMEWORK).toList());
     Diagnosis joined =
         new Reconciler(predicted.diagnosis(), new Verification(List.of(all), surprises, false))
             .diagnosis();
@@ -131,7 +131,7 @@ class ReconcilerTest {
   void theLayersTakeTheWheelsFilesNotTheSystems() throws IOException {
     machine.cudnn(FakeMachine.SYSTEM_LIBS, "9.14.0", "13.0");
     onlyStack();
-    List<Supply> supplies = Supply.of(predicted.analysis());
+    List<LayerFiles> supplies = LayerFiles.of(predicted.analysis());
     assertThat(supplies).hasSize(1);
     List<String> files =
         supplies.get(0).cudnn().stream().map(part -> part.path().toString()).toList();
@@ -149,7 +149,7 @@ class ReconcilerTest {
     onlyStack();
     Function<Map<String, String>, String> second =
         variables ->
-            new Setting(predicted.analysis(), variables, List.of(0, 1), null)
+            new RunContext(predicted.analysis(), variables, List.of(0, 1), null)
                 .pinnedTo(1)
                 .get(Devices.MASK);
     assertThat(second.apply(Map.of())).isEqualTo("1");

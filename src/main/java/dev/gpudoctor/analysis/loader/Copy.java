@@ -1,9 +1,9 @@
 package dev.gpudoctor.analysis.loader;
 
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Version;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,10 @@
 package dev.gpudoctor.analysis.loader;
 
-import dev.gpudoctor.matrix.DescribedMachine;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.describe.DescribedMachine;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,8 @@ public record DescribedSearch(Snapshot snapshot, Folders folders) implements Sea
         folders.real(folder).isPresent()
             ? folders.find(folder, name, Source.of(Source.Via.PATH))
             : Fact.unavailable(
-                (folder.equals(DescribedMachine.CUDA) ? "--cuda" : "--cudnn") + " was not given");
+                Reason.NOT_GIVEN.stored(
+                    folder.equals(DescribedMachine.CUDA) ? "--cuda" : "--cudnn"));
     return copy.isAbsent() ? List.of() : List.of(new Hit(copy, true));
   }
 

@@ -2,10 +2,11 @@ package dev.gpudoctor.analysis.loader;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,9 +67,10 @@ public final class Folders {
       return Fact.of(folder.normalized());
     }
     String reason = facts.unreadableFolders().get(folder);
-    return absent.contains(folder) || Fact.DENIED.equals(reason)
+    return absent.contains(folder) || Reason.DENIED.stored().equals(reason)
         ? Fact.absent()
-        : Fact.unavailable(folder + ": " + Objects.requireNonNullElse(reason, "not listed"));
+        : Fact.unavailable(
+            folder + ": " + Objects.requireNonNullElse(reason, Reason.UNLISTED.stored()));
   }
 
   public Set<String> names(TargetPath folder) {
@@ -90,7 +92,7 @@ public final class Folders {
     Binary binary = facts.binaries().get(file);
     if (binary == null || binary.defect() == Binary.Defect.UNREAD) {
       return Fact.unavailable(
-          file + ": " + facts.unreadableFolders().getOrDefault(real, "could not be read"));
+          file + ": " + facts.unreadableFolders().getOrDefault(real, Reason.UNREAD.stored()));
     }
     TargetPath spelled = folder.toString().contains("..") ? real : folder.normalized();
     return Fact.of(new Copy(spelled.resolve(name), real, file, binary, source));

@@ -1,10 +1,10 @@
 package dev.gpudoctor.analysis.loader;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -153,5 +153,10 @@ public final class GlibcSearch implements SearchOrder {
   private TargetPath expand(String entry, @Nullable Copy owner) {
     return SearchPaths.expand(
         entry, owner == null ? TargetPath.of("/") : owner.folder(), snapshot.machine());
+  }
+
+  @Override
+  public boolean forcesExecutableStack() {
+    return String.valueOf(snapshot.variable("GLIBC_TUNABLES")).contains("glibc.rtld.execstack=2");
   }
 }

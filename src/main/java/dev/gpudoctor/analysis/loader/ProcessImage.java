@@ -1,11 +1,10 @@
 package dev.gpudoctor.analysis.loader;
 
 import dev.gpudoctor.matrix.LoadStep.Need;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +21,10 @@ import org.jspecify.annotations.Nullable;
  * served.
  */
 public final class ProcessImage {
-  /** A file in the process, with the chain of files whose dependency it is. */
-  private static final class Loaded {
-    final List<Copy> chain = new ArrayList<>();
-    @Nullable Need linkedFor;
-
-    Loaded(Copy copy, List<Copy> loaders) {
-      chain.add(copy);
-      chain.addAll(loaders);
-    }
-
-    Copy copy() {
-      return chain.get(0);
-    }
-  }
-
+  private final @Nullable Copy program;
+  private final @Nullable TargetPath environment;
+  private final Relocation relocation;
+  private @Nullable Predicate<String> hostsOwn;
   private SearchOrder order;
   private final Folders folders;
   private TreeMap<String, Loaded> byName;
@@ -44,9 +33,16 @@ public final class ProcessImage {
   private boolean started = true;
 
   /** Starts the program, or with none a process that has only the preloads. */
-  public ProcessImage(SearchOrder order, Folders folders, @Nullable Copy program) {
+  public ProcessImage(
+      SearchOrder order,
+      Folders folders,
+      @Nullable Copy program,
+      @Nullable TargetPath environment) {
+    this.program = program;
+    this.environment = environment;
     this.order = order;
     this.folders = folders;
+    relocation = new Relocation(this, folders, environment);
     byName = new TreeMap<>(order.isWindows() ? String.CASE_INSENSITIVE_ORDER : null);
     Deque<Loaded> queue = new ArrayDeque<>();
     List<Copy> main = program == null ? List.of() : List.of(program);
@@ -54,7 +50,32 @@ public final class ProcessImage {
       queue.add(admit(program, List.of()));
     }
     order.preloads().forEach((entry, source) -> preload(entry, source, main, queue));
-    started = link(queue, Need.OPTIONAL) || program == null;
+    boolean linked = link(queue, Need.OPTIONAL);
+    files().forEach(relocation::share);
+    started =
+        (linked && relocation.relocate(List.copyOf(byFile.values()), Need.OPTIONAL, true))
+            || program == null;
+  }
+
+  public boolean hasProgram() {
+    return program != null;
+  }
+
+  /** The process is that of a program which we have not read, and which has these libraries. */
+  public void hostProvides(Predicate<String> libraries) {
+    hostsOwn = libraries;
+  }
+
+  /** As {@code RTLD_GLOBAL} does: later files may use this one's symbols, and its libraries'. */
+  public void share(TargetPath file) {
+    Loaded loaded = loadedAt(file);
+    if (loaded != null) {
+      loaded.closure().forEach(each -> relocation.share(each.copy()));
+    }
+  }
+
+  private @Nullable Loaded loadedAt(TargetPath file) {
+    return byFile.get(folders.find(file, Source.of(Source.Via.PATH)).map(Copy::real).orElse(file));
   }
 
   private void preload(String entry, Source source, List<Copy> main, Deque<Loaded> queue) {
@@ -129,11 +150,7 @@ public final class ProcessImage {
    * the plain one.
    */
   public boolean open(List<String> names, @Nullable TargetPath caller, Need need) {
-    Loaded from =
-        caller == null
-            ? null
-            : byFile.get(
-                folders.find(caller, Source.of(Source.Via.PATH)).map(Copy::real).orElse(caller));
+    Loaded from = caller == null ? null : loadedAt(caller);
     List<Copy> chain = from == null ? List.of() : from.chain;
     String plain = names.get(names.size() - 1);
     String name =
@@ -213,7 +230,25 @@ public final class ProcessImage {
     if (copy.source().via() != Source.Via.PATH) {
       byName.putIfAbsent(copy.path().name(), loaded);
     }
-    return link(new ArrayDeque<>(List.of(loaded)), need);
+    return link(new ArrayDeque<>(List.of(loaded)), need)
+        && relocation.relocate(loaded.closure(), need, false);
+  }
+
+  boolean isBuiltIn(String name) {
+    return order.isBuiltIn(name) || (hostsOwn != null && hostsOwn.test(name));
+  }
+
+  /** Whether the program itself may have symbols that we do not know. */
+  boolean hasUnreadHost() {
+    return hostsOwn != null || (environment != null && program == null);
+  }
+
+  @Nullable Loaded named(String name) {
+    return byName.get(name);
+  }
+
+  SearchOrder order() {
+    return order;
   }
 
   private boolean link(Deque<Loaded> queue, Need need) {
@@ -225,7 +260,7 @@ public final class ProcessImage {
       }
       file.linkedFor = need;
       for (String name : file.copy().binary().needed()) {
-        if (order.isBuiltIn(name)) {
+        if (isBuiltIn(name)) {
           continue;
         }
         Binding binding = bind(name, name, file.chain, need);
@@ -237,6 +272,7 @@ public final class ProcessImage {
         linked &= !file.copy().binary().unmet().containsKey(copy.real());
         Loaded dependency = admit(copy, file.chain);
         byName.putIfAbsent(name, dependency);
+        file.dependencies.add(dependency);
         queue.add(dependency);
       }
     }
@@ -284,7 +320,7 @@ public final class ProcessImage {
     }
   }
 
-  private List<SearchOrder.Hit> hits(String name, List<Copy> chain) {
+  List<SearchOrder.Hit> hits(String name, List<Copy> chain) {
     TargetPath path = order.asPath(name, chain.isEmpty() ? null : chain.get(0));
     if (path == null) {
       return order.search(name, chain);

@@ -1,7 +1,7 @@
 package dev.gpudoctor.analysis.loader;
 
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +35,11 @@ public interface SearchOrder {
 
   /** There names have no case, and a loaded file answers to its file name, not to its soname. */
   default boolean isWindows() {
+    return false;
+  }
+
+  /** Whether a setting makes every stack executable from the start. */
+  default boolean forcesExecutableStack() {
     return false;
   }
 }

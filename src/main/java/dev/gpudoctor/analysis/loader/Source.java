@@ -1,6 +1,6 @@
 package dev.gpudoctor.analysis.loader;
 
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.TargetPath;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,12 +1,12 @@
 package dev.gpudoctor.analysis.loader;
 
-import dev.gpudoctor.model.Dlls;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Dlls;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,12 +1,13 @@
 package dev.gpudoctor.probe.driver;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -54,9 +55,8 @@ public final class DriverQuestion {
       boolean loaded = output.value().contains("loaded=yes");
       return Fact.unavailable(
           loaded
-              ? DriverFacts.DIED
-              : "the process that asks it did not start: "
-                  + output.value().lines().findFirst().orElse(""));
+              ? Reason.DIED.stored()
+              : Reason.NO_START.stored(output.value().lines().findFirst().orElse("")));
     }
     return output.map(text -> parse(text, variables.get(MASK)));
   }

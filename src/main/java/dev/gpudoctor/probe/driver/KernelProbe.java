@@ -1,13 +1,14 @@
 package dev.gpudoctor.probe.driver;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +29,11 @@ public final class KernelProbe {
   public static Fact<DriverFacts.KernelModule> module(Host host) {
     Fact<String> text = host.readText(PROC.resolve("version"), MAX_BYTES);
     if (text.isAbsent() && !host.exists(TargetPath.of("/proc/sys"))) {
-      return Fact.unavailable("/proc is not mounted");
+      return Fact.unavailable(Reason.NO_PROC.stored());
     }
     Version version = Version.parse(KeyValues.find(MODULE_VERSION, text.value()));
     if (version == null) {
-      return new Fact<>(
-          null, text.isPresent() ? "its version line was not understood" : text.unavailable());
+      return new Fact<>(null, text.isPresent() ? Reason.ODD_VERSION.stored() : text.unavailable());
     }
     List<Gpu> gpus = new ArrayList<>();
     for (TargetPath file : Glob.expand(host, PROC, "gpus/*/information")) {
@@ -61,7 +61,7 @@ public final class KernelProbe {
     }
     if (addresses.value() == null) {
       return Fact.unavailable(
-          Objects.requireNonNullElse(addresses.unavailable(), PCI + " does not exist"));
+          Objects.requireNonNullElse(addresses.unavailable(), Reason.ABSENT.stored(PCI)));
     }
     List<DriverFacts.PciDevice> devices = new ArrayList<>();
     String unread = null;

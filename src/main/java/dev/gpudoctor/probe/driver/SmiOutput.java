@@ -1,9 +1,9 @@
 package dev.gpudoctor.probe.driver;
 
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,14 +1,15 @@
 package dev.gpudoctor.probe.driver;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.WindowsFacts;
 import dev.gpudoctor.probe.Programs;
 import dev.gpudoctor.probe.windows.DisplayAdapters;
 import dev.gpudoctor.probe.windows.WindowsPlaces;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.WindowsFacts;
+import dev.gpudoctor.text.Reason;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -90,7 +91,7 @@ public final class SmiProbe {
   }
 
   private static Fact<DriverFacts.Smi> ask(Host host, TargetPath program) {
-    Fact<DriverFacts.Smi> best = Fact.unavailable("its output was not understood");
+    Fact<DriverFacts.Smi> best = Fact.unavailable(Reason.GARBLED.stored());
     for (List<String> query : QUERIES) {
       Fact<DriverFacts.Smi> answer = host.run(program, query).map(SmiOutput::parse);
       DriverFacts.Smi smi = answer.value();

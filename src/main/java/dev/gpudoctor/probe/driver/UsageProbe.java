@@ -1,13 +1,13 @@
 package dev.gpudoctor.probe.driver;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.GpuUsage;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.KeyValues;
 import dev.gpudoctor.probe.Programs;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.GpuUsage;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,14 +1,13 @@
 package dev.gpudoctor.probe.libraries;
 
 import dev.gpudoctor.binary.ByteSource;
-import dev.gpudoctor.binary.ElfFile;
 import dev.gpudoctor.binary.NvidiaLibrary;
 import dev.gpudoctor.binary.PeFile;
 import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Dlls;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Dlls;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,16 +41,9 @@ final class DllFile {
             || (library != null && !library.key().equals(Library.DRIVER));
     List<String> needed =
         followed ? pe.imports().stream().filter(dll -> !Dlls.isApiSet(dll)).toList() : List.of();
-    Map<String, List<ElfFile.Import>> imports = new HashMap<>();
+    Map<String, List<String>> imports = new HashMap<>();
     for (String dll : needed) {
-      // cuDNN's parts share thousands of private symbols; their versions are compared instead.
-      if (Dlls.visualCpp(dll) != null || (catalog.ofFile(dll) != null && !dll.contains("cudnn_"))) {
-        imports.put(
-            dll,
-            pe.importedNames(dll).stream()
-                .map(symbol -> new ElfFile.Import(symbol, null, dll, false))
-                .toList());
-      }
+      imports.put(dll, pe.importedNames(dll));
     }
     NvidiaLibrary.Identity identity =
         library == null
@@ -72,7 +64,8 @@ final class DllFile {
             name.startsWith("cudnn64_") && LibraryFile.mentions(source, "cudnn_"),
             null,
             Map.of(),
-            followed ? pe.delayImports() : List.of());
+            followed ? pe.delayImports() : List.of(),
+            new Binary.Linking(List.of(), false, false));
     return new LibraryFile(binary, List.of(), Map.of(), imports);
   }
 
@@ -84,12 +77,11 @@ final class DllFile {
         : Version.ofCudaNumber(file.part(3));
   }
 
-  static List<String> notExported(PeFile pe, List<ElfFile.Import> symbols, int limit)
-      throws IOException {
+  static List<String> notExported(PeFile pe, List<String> symbols, int limit) throws IOException {
     List<String> missing = new ArrayList<>();
-    for (ElfFile.Import symbol : symbols) {
-      if (missing.size() < limit && !pe.exports(symbol.name())) {
-        missing.add(symbol.name());
+    for (String symbol : symbols) {
+      if (missing.size() < limit && !pe.exports(symbol)) {
+        missing.add(symbol);
       }
     }
     return missing;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -46,6 +46,7 @@ final class FileIndex {
   private final Map<TargetPath, LibraryFile> files = new ConcurrentHashMap<>();
   private final Map<TargetPath, Map<TargetPath, List<String>>> unmet = new ConcurrentHashMap<>();
 
+  private final Map<TargetPath, List<Binary.OpenImport>> open = new ConcurrentHashMap<>();
   private final Map<TargetPath, String> givenUp = new ConcurrentHashMap<>();
 
   FileIndex(Host host, LibraryCatalog catalog) {
@@ -137,6 +138,10 @@ final class FileIndex {
     return requireNonNull(files.get(real));
   }
 
+  void recordOpen(TargetPath importer, List<Binary.OpenImport> imports) {
+    open.computeIfAbsent(importer, unused -> new ArrayList<>()).addAll(imports);
+  }
+
   void recordUnmet(TargetPath importer, TargetPath candidate, List<String> lacking) {
     unmet.computeIfAbsent(importer, unused -> new ConcurrentHashMap<>()).put(candidate, lacking);
   }
@@ -165,7 +170,11 @@ final class FileIndex {
     files.forEach(
         (path, file) ->
             binaries.put(
-                path, file.binary().withUnmet(new TreeMap<>(unmet.getOrDefault(path, Map.of())))));
+                path,
+                file.binary()
+                    .compared(
+                        new TreeMap<>(unmet.getOrDefault(path, Map.of())),
+                        List.copyOf(open.getOrDefault(path, List.of())))));
     return new LibraryFacts(
         folders,
         aliases,

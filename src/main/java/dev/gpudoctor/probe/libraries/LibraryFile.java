@@ -1,7 +1,5 @@
 package dev.gpudoctor.probe.libraries;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gpudoctor.binary.ByteSource;
 import dev.gpudoctor.binary.ElfFile;
 import dev.gpudoctor.binary.Fatbin;
@@ -10,20 +8,22 @@ import dev.gpudoctor.binary.NvidiaLibrary;
 import dev.gpudoctor.binary.PeFile;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.GpuCode;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.windows.WindowsPlaces;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.GpuCode;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A binary as read, with the linking details that are compared and then dropped: one cuDNN library
@@ -31,13 +31,13 @@ import java.util.function.Predicate;
  *
  * @param nodes the version nodes that it defines
  * @param neededNodes by dependency
- * @param imports by dependency, for NVIDIA's libraries only
+ * @param imports a DLL's, by dependency
  */
 record LibraryFile(
     Binary binary,
     List<String> nodes,
     Map<String, List<String>> neededNodes,
-    Map<String, List<ElfFile.Import>> imports) {
+    Map<String, List<String>> imports) {
   private static final Map<String, Integer> ELF_MACHINES =
       Map.of("x86_64", 62, "aarch64", 183, "ppc64le", 21);
 
@@ -65,7 +65,9 @@ record LibraryFile(
     }
     return file.orElse(
         defective(
-            Fact.DENIED.equals(file.unavailable()) ? Binary.Defect.DENIED : Binary.Defect.UNREAD));
+            Reason.DENIED.stored().equals(file.unavailable())
+                ? Binary.Defect.DENIED
+                : Binary.Defect.UNREAD));
   }
 
   private static LibraryFile parse(
@@ -102,18 +104,7 @@ record LibraryFile(
             ? new NvidiaLibrary.Identity(null, null, false)
             : NvidiaLibrary.identify(elf, Objects.requireNonNullElse(elf.soname(), name));
     Fatbin.Code code = role == Role.GPU_CODE ? Fatbin.read(elf) : null;
-    Map<String, List<String>> neededNodes = elf.versionNeeds();
-    // cuDNN's parts share thousands of private symbols; their versions are compared instead.
-    Predicate<String> compared =
-        needed -> catalog.ofFile(needed) != null && !needed.startsWith("libcudnn_");
-    Map<String, List<ElfFile.Import>> imports = new HashMap<>();
-    if (neededNodes.keySet().stream().anyMatch(compared)) {
-      for (ElfFile.Import symbol : elf.imports(compared)) {
-        imports
-            .computeIfAbsent(requireNonNull(symbol.file()), unused -> new ArrayList<>())
-            .add(symbol);
-      }
-    }
+    List<String> nodes = elf.versionDefinitions();
     Binary binary =
         new Binary(
             null,
@@ -122,14 +113,26 @@ record LibraryFile(
             elf.rpath(),
             elf.runpath(),
             elf.noDefaultLib(),
-            identity.version(),
+            "libc.so.6".equals(elf.soname()) ? glibcRelease(nodes) : identity.version(),
             identity.cuda(),
             identity.stub(),
             name.startsWith("libcudnn.") && mentions(source, "libcudnn_"),
             code == null ? null : new GpuCode(code.sass(), code.ptx()),
             Map.of(),
-            List.of());
-    return new LibraryFile(binary, elf.versionDefinitions(), neededNodes, imports);
+            List.of(),
+            new Binary.Linking(List.of(), elf.needsExecutableStack(), false));
+    return new LibraryFile(binary, nodes, elf.versionNeeds(), Map.of());
+  }
+
+  /** The last release that added a symbol, which is its own or shortly before it. */
+  private static @Nullable Version glibcRelease(List<String> nodes) {
+    Version newest = null;
+    for (String node : nodes) {
+      Version release =
+          node.startsWith("GLIBC_2") ? Version.parse(node.substring("GLIBC_".length())) : null;
+      newest = release != null && (newest == null || newest.isBelow(release)) ? release : newest;
+    }
+    return newest;
   }
 
   /** Whether a file of the size of cuDNN's front library holds this text. */
@@ -156,26 +159,15 @@ record LibraryFile(
         return missing.stream().limit(limit).map(node -> "version " + node).toList();
       }
     }
-    List<ElfFile.Import> symbols = imports.getOrDefault(name, List.of());
-    return symbols.isEmpty()
-        ? List.of()
-        : host.read(
-                path,
-                source ->
-                    path.isWindows()
-                        ? DllFile.notExported(PeFile.read(source), symbols, limit)
-                        : notExported(ElfFile.read(source), symbols, limit))
-            .orElse(List.of());
-  }
-
-  private static List<String> notExported(ElfFile elf, List<ElfFile.Import> symbols, int limit)
-      throws IOException {
-    List<String> missing = new ArrayList<>();
-    for (ElfFile.Import symbol : symbols) {
-      if (missing.size() < limit && !elf.exports(symbol.name(), symbol.version())) {
-        missing.add(symbol.name());
-      }
+    List<String> symbols = imports.getOrDefault(name, List.of());
+    if (symbols.isEmpty()) {
+      return List.of();
     }
-    return missing;
+    Fact<List<String>> lacking =
+        host.read(path, source -> DllFile.notExported(PeFile.read(source), symbols, limit));
+    if (lacking.value() == null) {
+      throw new UncheckedIOException(new IOException(path + ": " + lacking.unavailable()));
+    }
+    return lacking.value();
   }
 }

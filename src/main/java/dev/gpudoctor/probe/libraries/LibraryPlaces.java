@@ -1,12 +1,12 @@
 package dev.gpudoctor.probe.libraries;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.Programs;
 import dev.gpudoctor.probe.windows.WindowsPlaces;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -8,16 +8,16 @@ import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.LoadStep;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Dlls;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.probe.Glob;
+import dev.gpudoctor.snapshot.Dlls;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,7 +36,8 @@ public final class LibraryProbe {
       Matrix matrix,
       Machine machine,
       List<Toolkit> toolkits,
-      List<PythonEnvironment> environments) {
+      List<PythonEnvironment> environments,
+      List<TargetPath> otherPrograms) {
     FileIndex index = new FileIndex(host, matrix.libraries());
     Fact<Map<String, List<TargetPath>>> cache = host.isWindows() ? Fact.absent() : readCache(host);
     List<TargetPath> systemFolders = LibraryPlaces.systemFolders(host);
@@ -74,7 +75,8 @@ public final class LibraryProbe {
       if (environment != null) {
         addEnvironment(survey, host, matrix, environment);
       }
-      survey.run();
+      otherPrograms.forEach(file -> survey.addFile(file, LibraryFile.Role.GPU_CODE));
+      survey.run(surveyed.size() > 1 && environment != null ? environment.executable() : null);
       wanted.addAll(survey.names());
     }
     return index.facts(

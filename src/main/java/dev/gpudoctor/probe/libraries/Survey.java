@@ -2,13 +2,11 @@ package dev.gpudoctor.probe.libraries;
 
 import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -19,13 +17,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads every file that a loader could pick for one environment, now or after a fix: each wanted
  * name in each known folder, until those files name no further library or folder.
  */
 final class Survey {
-  private static final int SYMBOLS_KEPT = 3;
+
   private static final int FILES_PER_TASK = 6;
 
   private record Entry(TargetPath folder, String name) {
@@ -74,11 +73,19 @@ final class Survey {
     return names;
   }
 
-  void run() {
+  /** Among several environments, each names its own interpreter. */
+  void run(@Nullable TargetPath environment) {
     while (readNewFiles()) {
       // Each round may name further libraries and folders.
     }
-    compareSymbols();
+    List<TargetPath> programs = new ArrayList<>();
+    byPath.forEach(
+        (file, role) -> {
+          if (role == LibraryFile.Role.PROGRAM) {
+            programs.addAll(candidates.getOrDefault(FileIndex.key(file, file.name()), Set.of()));
+          }
+        });
+    new SymbolSurvey(host, index, candidates, programs, environment).run();
   }
 
   private boolean readNewFiles() {
@@ -172,43 +179,5 @@ final class Survey {
     binary.needed().forEach(name -> addName(name, entry.folder()));
     folders.addAll(SearchPaths.embedded(binary.rpath(), entry.folder(), machine));
     folders.addAll(SearchPaths.embedded(binary.runpath(), entry.folder(), machine));
-  }
-
-  private void compareSymbols() {
-    Set<TargetPath> importers = new HashSet<>();
-    candidates.values().forEach(importers::addAll);
-    List<TargetPath> slow = new ArrayList<>();
-    for (TargetPath importer : importers) {
-      if (index.file(importer).imports().isEmpty()) {
-        compare(importer);
-      } else {
-        slow.add(importer);
-      }
-    }
-    host.deadline()
-        .share(0.5)
-        .each(slow, importer -> Fact.of(compare(importer)))
-        .forEach(
-            (importer, done) -> {
-              if (!done.isPresent()) {
-                throw new UncheckedIOException(
-                    new IOException(importer + ": " + done.unavailable()));
-              }
-            });
-  }
-
-  private boolean compare(TargetPath importer) {
-    LibraryFile file = index.file(importer);
-    for (String name : file.compared()) {
-      for (TargetPath candidate :
-          candidates.getOrDefault(FileIndex.key(importer, name), Set.of())) {
-        List<String> lacking =
-            file.lackedBy(host, name, candidate, index.file(candidate), SYMBOLS_KEPT);
-        if (!lacking.isEmpty()) {
-          index.recordUnmet(importer, candidate, lacking);
-        }
-      }
-    }
-    return true;
   }
 }

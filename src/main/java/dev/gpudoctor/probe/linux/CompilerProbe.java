@@ -1,13 +1,13 @@
 package dev.gpudoctor.probe.linux;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.HostCompiler;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
 import dev.gpudoctor.probe.Programs;
+import dev.gpudoctor.snapshot.HostCompiler;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

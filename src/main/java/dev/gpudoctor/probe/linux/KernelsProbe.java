@@ -1,11 +1,12 @@
 package dev.gpudoctor.probe.linux;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.KernelFacts;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.Glob;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.KernelFacts;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.version.Version;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -37,8 +38,7 @@ final class KernelsProbe {
     Fact<List<String>> releases = host.list(MODULES);
     Fact<KernelFacts.Installed> current =
         Fact.unavailable(
-            Objects.requireNonNullElse(
-                releases.unavailable(), "no kernel is installed in " + MODULES));
+            Objects.requireNonNullElse(releases.unavailable(), Reason.NO_KERNEL.stored(MODULES)));
     KernelFacts.Installed next = null;
     if (running != null && !releases.orElse(List.of()).isEmpty()) {
       List<String> all = releases.orElse(List.of());

@@ -1,20 +1,24 @@
 package dev.gpudoctor.probe.linux;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Habits;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.XlaPlaces;
 import dev.gpudoctor.probe.Programs;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.snapshot.XlaPlaces;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -42,12 +46,19 @@ final class PathProbe {
     roots.add(TargetPath.of("/usr/lib/cuda"));
     for (PythonEnvironment environment : environments) {
       for (Installation installation : environment.frameworks()) {
-        Habits.Row habits = Habits.of(matrix, installation.name());
+        Framework framework = requireNonNull(matrix.framework(installation.name()));
+        framework.folderVariables().stream()
+            .map(host::pathIn)
+            .filter(Objects::nonNull)
+            .forEach(folder -> wanted.add(folder.parent()));
+        Habits habits = framework.habits();
         if (habits != null) {
           habits.extensionSigns().forEach(sign -> wanted.add(installation.site().resolve(sign)));
         }
         if (habits != null && habits.xlaFrom() != null) {
-          roots.addAll(XlaPlaces.roots(environment, installation, host.workingDirectory()));
+          roots.addAll(
+              XlaPlaces.roots(
+                  framework.xlaFolders(), environment, installation, host.workingDirectory()));
           wanted.add(environment.prefix().resolve("lib/libdevice.10.bc"));
         }
       }

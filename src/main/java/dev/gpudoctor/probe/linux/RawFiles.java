@@ -1,8 +1,8 @@
 package dev.gpudoctor.probe.linux;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.nio.charset.StandardCharsets;
 
 /** Files that are searched for bytes. */

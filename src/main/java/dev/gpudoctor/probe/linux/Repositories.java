@@ -1,10 +1,10 @@
 package dev.gpudoctor.probe.linux;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;

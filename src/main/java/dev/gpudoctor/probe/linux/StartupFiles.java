@@ -1,11 +1,11 @@
 package dev.gpudoctor.probe.linux;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.Glob;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,11 +3,12 @@ package dev.gpudoctor.probe.linux;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.KernelFacts;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.KernelFacts;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -121,7 +122,7 @@ public final class TroubleProbe {
               .map(all -> all.substring(Math.max(0, all.lastIndexOf("Linux version "))));
     }
     if (text.value() == null) {
-      return Fact.unavailable(Fact.DENIED);
+      return Fact.unavailable(Reason.DENIED.stored());
     }
     List<String> lines = TELLING.matcher(text.value()).results().map(MatchResult::group).toList();
     return Fact.of(

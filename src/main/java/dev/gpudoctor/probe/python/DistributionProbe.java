@@ -3,14 +3,15 @@ package dev.gpudoctor.probe.python;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Requirement;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Requirement;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -47,13 +48,29 @@ final class DistributionProbe {
     for (Framework framework : frameworks) {
       framework.companions().forEach(companion -> companions.add(companion.distribution()));
       framework.conflicts().forEach(conflict -> others.add(conflict.distribution()));
+      others.addAll(framework.needs().keySet());
       condaNames.addAll(framework.conda());
     }
     condaNames.addAll(companions);
     matrix.libraries().all().forEach(library -> condaNames.addAll(library.conda()));
   }
 
-  List<Distribution> in(TargetPath site, List<String> names) {
+  /** Every distribution that these listings of package folders show. */
+  static Set<String> namesIn(Collection<List<String>> listings) {
+    Set<String> names = new HashSet<>();
+    for (List<String> listing : listings) {
+      for (String entry : listing) {
+        if (entry.endsWith("-info")) {
+          names.add(
+              Requirement.normalize(
+                  entry.substring(0, Math.max(0, entry.lastIndexOf('.'))).split("-", 2)[0]));
+        }
+      }
+    }
+    return names;
+  }
+
+  List<Distribution> in(TargetPath site, List<String> names, Set<String> present) {
     List<Distribution> found = new ArrayList<>();
     for (String entry : names) {
       if (!entry.endsWith(".dist-info") && !entry.endsWith(".egg-info")) {
@@ -65,7 +82,7 @@ final class DistributionProbe {
       if (version != null) {
         found.add(
             hasOwnNeeds(name)
-                ? withMetadata(name, version, site, site.resolve(entry))
+                ? withMetadata(name, version, site, site.resolve(entry), present)
                 : Distribution.of(name, version, site));
       }
     }
@@ -92,7 +109,7 @@ final class DistributionProbe {
   }
 
   private Distribution withMetadata(
-      String name, Version version, TargetPath site, TargetPath folder) {
+      String name, Version version, TargetPath site, TargetPath folder, Set<String> present) {
     Fact<String> read =
         host.readText(
             folder.resolve(folder.name().endsWith(".egg-info") ? "PKG-INFO" : "METADATA"),
@@ -103,7 +120,8 @@ final class DistributionProbe {
       Requirement requirement = Requirement.parse(line);
       // cuda-toolkit repeats each pin under "all".
       if (requirement != null
-          && isJudged(requirement.name())
+          && (isJudged(requirement.name())
+              || (!requirement.isOptional() && !present.contains(requirement.name())))
           && !requirement.marker().replace('\'', '"').contains("\"all\"")) {
         requires.add(line);
       }

@@ -2,12 +2,12 @@ package dev.gpudoctor.probe.python;
 
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -24,7 +24,8 @@ final class InstallationProbe {
 
   private InstallationProbe() {}
 
-  static @Nullable Installation read(Host host, Framework framework, List<TargetPath> sites) {
+  static @Nullable Installation read(Host host, Framework framework, PythonLayout layout) {
+    List<TargetPath> sites = layout.sites();
     TargetPath home = null;
     for (TargetPath site : sites) {
       if (home == null
@@ -58,7 +59,13 @@ final class InstallationProbe {
         }
       }
     }
-    return new Installation(framework.name(), home, facts, files, null);
+    return new Installation(
+        framework.name(),
+        home,
+        facts,
+        files,
+        null,
+        ImportProbe.read(host, framework, layout, home));
   }
 
   /** A file that cannot be read fails the probe: its silence would pass for a CPU-only build. */

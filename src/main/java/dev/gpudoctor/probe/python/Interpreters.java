@@ -1,11 +1,11 @@
 package dev.gpudoctor.probe.python;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.Programs;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;

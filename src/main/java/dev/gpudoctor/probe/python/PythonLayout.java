@@ -3,12 +3,12 @@ package dev.gpudoctor.probe.python;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

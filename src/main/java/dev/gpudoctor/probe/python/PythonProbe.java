@@ -4,15 +4,18 @@ import dev.gpudoctor.host.Deadline;
 import dev.gpudoctor.host.Host;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Future;
 
 /** Reads a Python environment from its files. No code from it is run. */
@@ -43,18 +46,20 @@ public final class PythonProbe {
   public PythonEnvironment read(TargetPath executable) {
     PythonLayout layout = PythonLayout.of(host, executable);
     List<Distribution> installed = new ArrayList<>();
-    boolean hasPip = false;
+    Map<TargetPath, List<String>> listings = new LinkedHashMap<>();
     for (TargetPath site : layout.sites()) {
       Fact<List<String>> listing = host.list(site);
       if (listing.unavailable() != null) {
         throw new UncheckedIOException(new IOException(site + ": " + listing.unavailable()));
       }
-      installed.addAll(distributions.in(site, listing.orElse(List.of())));
-      hasPip |= listing.orElse(List.of()).contains("pip");
+      listings.put(site, listing.orElse(List.of()));
     }
+    Set<String> present = DistributionProbe.namesIn(listings.values());
+    listings.forEach((site, names) -> installed.addAll(distributions.in(site, names, present)));
+    boolean hasPip = listings.values().stream().anyMatch(names -> names.contains("pip"));
     List<Installation> frameworks = new ArrayList<>();
     for (Framework framework : matrix.frameworks()) {
-      Installation installation = InstallationProbe.read(host, framework, layout.sites());
+      Installation installation = InstallationProbe.read(host, framework, layout);
       if (installation != null) {
         frameworks.add(installation);
         // They are read on first use, which can pass while the libraries are.

@@ -1,12 +1,12 @@
 package dev.gpudoctor.probe.python;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
 import dev.gpudoctor.probe.windows.WindowsPlaces;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Version;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;

@@ -1,10 +1,10 @@
 package dev.gpudoctor.probe.windows;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Version;
-import dev.gpudoctor.model.WindowsFacts;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.WindowsFacts;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,10 +1,10 @@
 package dev.gpudoctor.probe.windows;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.WindowsFacts;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.WindowsFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.gpudoctor.probe.windows;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
 import dev.gpudoctor.probe.Glob;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

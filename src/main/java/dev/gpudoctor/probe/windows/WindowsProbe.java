@@ -1,14 +1,14 @@
 package dev.gpudoctor.probe.windows;
 
 import dev.gpudoctor.host.Host;
-import dev.gpudoctor.model.Dlls;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.WindowsFacts;
 import dev.gpudoctor.probe.Glob;
 import dev.gpudoctor.probe.KeyValues;
+import dev.gpudoctor.snapshot.Dlls;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.WindowsFacts;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,17 +1,17 @@
 package dev.gpudoctor.report.diff;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.diff.Aspect.Topic;
+import dev.gpudoctor.snapshot.TargetPath;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ record Comparison(
   /** A group's first report, under today's rules. */
   record Judged(Analysis analysis, List<ReportView.Entry> findings) {
     List<String> frameworks() {
-      return analysis.gpuStacks().stream().map(stack -> stack.framework().name()).toList();
+      return analysis.gpuStacks().stream().map(stack -> stack.name()).toList();
     }
   }
 
@@ -74,7 +74,7 @@ record Comparison(
     traits.computeIfPresent(
         new Aspect(Topic.RECORDED, ""),
         (unused, ids) ->
-            without(ids, judged.findings().stream().map(ReportView.Entry::id).toList()));
+            without(ids, judged.findings().stream().map(entry -> entry.id().toString()).toList()));
   }
 
   private static List<ReportView.Entry> onlyIn(Judged one, Judged other) {
@@ -97,7 +97,7 @@ record Comparison(
     List<String> explains =
         findings.stream()
             .filter(finding -> explains(aspect, changed, finding))
-            .map(ReportView.Entry::id)
+            .map(entry -> entry.id().toString())
             .distinct()
             .toList();
     return new Difference(
@@ -113,7 +113,7 @@ record Comparison(
     return items.stream().filter(item -> !dropped.contains(item)).toList();
   }
 
-  /** By the finding's kind, or because its words or its fix name the thing. */
+  /** By the finding's kind, or because it is about the thing or would change it. */
   private static boolean explains(Aspect aspect, List<String> changed, ReportView.Entry finding) {
     List<String> names =
         switch (aspect.topic()) {
@@ -122,19 +122,7 @@ record Comparison(
           case LOADER_CACHE -> changed.stream().map(item -> TargetPath.of(item).name()).toList();
           default -> List.of();
         };
-    List<String> said = new ArrayList<>(List.of(finding.subject(), finding.title()));
-    // Evidence and fixes name many files and places beside the cause.
-    if (aspect.topic() == Topic.VARIABLE || aspect.topic() == Topic.PACKAGE) {
-      finding.evidence().forEach(row -> said.add(row.text()));
-      finding.steps().forEach(step -> said.addAll(step.commands()));
-    }
-    String text = String.join("\n", said);
     return aspect.topic().explains(finding.id())
-        || names.stream()
-            .anyMatch(
-                name ->
-                    Pattern.compile("(?<![\\w/-])" + Pattern.quote(name) + "(?![\\w/-])")
-                        .matcher(text)
-                        .find());
+        || !Collections.disjoint(names, finding.concerns());
   }
 }

@@ -1,8 +1,8 @@
 package dev.gpudoctor.report.diff;
 
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Snapshot;
 import dev.gpudoctor.report.StoredReport;
+import dev.gpudoctor.snapshot.Snapshot;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,25 +1,25 @@
 package dev.gpudoctor.report.diff;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.DriverState;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.gpu.DriverState;
 import dev.gpudoctor.analysis.loader.Binding;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Severity;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.LibraryFacts;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.report.Redactor;
+import dev.gpudoctor.privacy.Redactor;
 import dev.gpudoctor.report.ReportView;
 import dev.gpudoctor.report.StoredReport;
 import dev.gpudoctor.report.diff.Aspect.Topic;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.LibraryFacts;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -70,7 +70,7 @@ final class Traits {
     for (Stack stack : analysis.gpuStacks()) {
       for (Binding binding : stack.loading().bindings()) {
         Copy winner = binding.winner();
-        if (frameworks.contains(stack.framework().name())
+        if (frameworks.contains(stack.name())
             && winner != null
             && traits.isNvidias(binding.name())) {
           traits.add(

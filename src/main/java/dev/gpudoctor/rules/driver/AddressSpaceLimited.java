@@ -1,11 +1,13 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.Objects;
 
@@ -20,15 +22,15 @@ public final class AddressSpaceLimited implements Rule {
     }
     return List.of(
         Finding.error(
-                "host-memory-exhausted",
-                "ulimit -v",
+                FindingId.HOST_MEMORY_EXHAUSTED,
+                Subject.other("ulimit -v"),
                 Text.of(
                     "driver.address-space", analysis.snapshot().linuxOrUnknown().addressSpaceMib()))
             .evidence("shows-as", Text.of("driver.code", OUT_OF_MEMORY))
             .remedy(
                 Action.Advice.of(
                     Text.of("driver.address-space.fix"), Command.run("ulimit", "-v", "unlimited")))
-            .affects(analysis.everyStack())
+            .affects(analysis.everyProgram())
             .build());
   }
 

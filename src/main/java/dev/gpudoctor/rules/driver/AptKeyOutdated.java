@@ -1,16 +1,19 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Distro;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.shell.Distro;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,8 +24,7 @@ final class AptKeyOutdated implements Rule {
     Fact<TargetPath> keyring = analysis.snapshot().linuxOrUnknown().retiredKey();
     if (keyring.unavailable() != null) {
       return List.of(
-          new Unchecked(
-              Text.of("driver.apt-key.what"), Text.literal(keyring.unavailable()), List.of()));
+          new Unchecked(Text.of("driver.apt-key.what"), Reason.text(keyring.unavailable())));
     }
     if (keyring.value() == null) {
       return List.of();
@@ -54,7 +56,8 @@ final class AptKeyOutdated implements Rule {
     }
     List<Command> commands = steps.isEmpty() ? List.of() : List.of(new Command.Sequence(steps));
     return List.of(
-        Finding.warning("apt-key-outdated", "7fa2af80", Text.of("driver.apt-key"))
+        Finding.warning(
+                FindingId.APT_KEY_OUTDATED, Subject.other("7fa2af80"), Text.of("driver.apt-key"))
             .evidence("in", keyring.value())
             .evidence("shows-as", "NO_PUBKEY A4B469963BF863CC")
             .remedy(new Action.Advice(Text.of("driver.apt-key.fix"), commands))

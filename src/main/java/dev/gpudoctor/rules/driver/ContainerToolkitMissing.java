@@ -1,17 +1,19 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Distro;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.shell.Distro;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,9 +41,9 @@ final class ContainerToolkitMissing implements Rule {
     // Docker may be there for other things, unless it is set to use the missing runtime.
     return List.of(
         Finding.of(
-                "container-toolkit-missing",
+                FindingId.CONTAINER_TOOLKIT_MISSING,
                 linux.dockerNamesRuntime() ? Severity.WARNING : Severity.NOTE,
-                "docker",
+                Subject.tool("docker"),
                 Text.of("driver.container-toolkit"))
             .evidence("missing", "nvidia-container-toolkit")
             .evidence("shows-as", "could not select device driver \"\" with capabilities: [[gpu]]")

@@ -1,22 +1,24 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.DriverState;
+import dev.gpudoctor.analysis.gpu.DriverState;
 import dev.gpudoctor.analysis.loader.Binding;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.Source;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.SearchEdits;
 import dev.gpudoctor.rules.Wording;
 import dev.gpudoctor.rules.library.LibraryWording;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +34,7 @@ final class DriverLibraryUnusable implements Rule {
     for (DriverUse use : DriverUse.all(analysis)) {
       Finding.Builder finding = inspect(analysis, use);
       if (finding != null) {
-        findings.add(finding.affects(Wording.keys(use.stacks())).build());
+        findings.add(finding.affects(Wording.keys(use.programs())).build());
       }
     }
     return findings;
@@ -57,13 +59,13 @@ final class DriverLibraryUnusable implements Rule {
     Finding.Builder finding =
         stub
             ? Finding.error(
-                    "stub-library-loaded",
-                    binding.name(),
+                    FindingId.STUB_LIBRARY_LOADED,
+                    Subject.driverLibrary(binding.name()),
                     Text.of("driver.stub", use.consequence()))
                 .evidence("shows-as", Text.of("driver.stub.symptom"))
             : Finding.error(
-                "library-damaged",
-                binding.name(),
+                FindingId.LIBRARY_DAMAGED,
+                Subject.driverLibrary(binding.name()),
                 Text.of(
                     "library.damaged",
                     use.consequence(),
@@ -75,7 +77,7 @@ final class DriverLibraryUnusable implements Rule {
           .evidence("hides", Wording.copy(real, DriverState.versionOf(real)))
           .remedy(SearchEdits.prefer(analysis, real));
     }
-    String cause = DriverNotRunning.id(analysis);
+    FindingId cause = DriverNotRunning.id(analysis);
     if (cause != null) {
       finding.causedBy(cause);
     }
@@ -111,7 +113,9 @@ final class DriverLibraryUnusable implements Rule {
       Version version = DriverState.versionOf(copy);
       if (DriverState.isReal(copy) && (version == null || version.equals(running))) {
         return Finding.error(
-                "library-not-on-path", name, Text.of("library.off-path", use.consequence(), name))
+                FindingId.LIBRARY_NOT_ON_PATH,
+                Subject.driverLibrary(name),
+                Text.of("library.off-path", use.consequence(), name))
             .evidence("installed", copy.path())
             .remedy(SearchEdits.prefer(analysis, copy));
       }
@@ -120,7 +124,9 @@ final class DriverLibraryUnusable implements Rule {
       return Withheld.byContainer(snapshot).evidence("missing", name);
     }
     return Finding.error(
-            "library-missing", name, Text.of("driver.library-missing", use.consequence(), name))
+            FindingId.LIBRARY_MISSING,
+            Subject.driverLibrary(name),
+            Text.of("driver.library-missing", use.consequence(), name))
         .evidence("driver", running)
         .remedy(new Action.InstallDriver(running == null ? 0 : running.major()));
   }

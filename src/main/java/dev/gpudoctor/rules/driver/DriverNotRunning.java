@@ -1,21 +1,27 @@
 package dev.gpudoctor.rules.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.DriverState;
+import dev.gpudoctor.analysis.gpu.DriverState;
 import dev.gpudoctor.analysis.loader.Binding;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,27 +29,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * No kernel driver answers: there is no GPU, no driver, or one that cannot or does not serve it.
  */
-final class DriverNotRunning implements Rule {
+final class DriverNotRunning implements Rule.OfRealMachine {
   @Override
   public List<? extends Outcome> check(Analysis analysis) {
     if (!applies(analysis)) {
       return List.of();
     }
-    Text doubt = doubt(analysis);
-    if (doubt != null) {
-      return List.of(new Unchecked(Text.of("driver.what"), doubt, analysis.everyStack()));
-    }
     Finding.Builder finding = cause(analysis);
+    if (finding != null) {
+      return List.of(DriverRefuses.complete(analysis, finding));
+    }
+    Text doubt =
+        analysis.snapshot().os() == Os.LINUX
+            ? requireNonNull(doubt(analysis))
+            : Text.of("windows.driver.silent");
     return List.of(
-        finding
-            .evidence("nvidia-smi", analysis.driver().smiFailure())
-            .affects(analysis.everyStack())
-            .build());
+        new Unchecked(Text.of("driver.what"), doubt, Link.DRIVER, analysis.everyProgram()));
   }
 
   /** The id of this rule's finding, for the rules whose findings are its symptoms. */
-  static @Nullable String id(Analysis analysis) {
-    return applies(analysis) && doubt(analysis) == null ? cause(analysis).build().id() : null;
+  static @Nullable FindingId id(Analysis analysis) {
+    Finding.Builder finding = applies(analysis) ? cause(analysis) : null;
+    return finding == null ? null : finding.build().id();
+  }
+
+  private static Finding.@Nullable Builder cause(Analysis analysis) {
+    if (analysis.snapshot().os() != Os.LINUX) {
+      return WindowsCauses.absence(analysis);
+    }
+    return doubt(analysis) == null ? linuxCause(analysis) : null;
   }
 
   private static boolean applies(Analysis analysis) {
@@ -54,12 +68,12 @@ final class DriverNotRunning implements Rule {
         result != null
             && !List.of(0, 34, 100, 101).contains(result)
             && analysis.devices().all().isEmpty();
+    if (AddressSpaceLimited.stopsCuda(analysis) || WslLinuxDriver.wins(analysis)) {
+      return false;
+    }
     return analysis.snapshot().os() == Os.LINUX
-        && !driver.isRunning()
-        && !refusal
-        && !AddressSpaceLimited.stopsCuda(analysis)
-        && !DriverVersionMismatch.isReported(analysis)
-        && !analysis.snapshot().isDescribed();
+        ? !driver.isRunning() && !refusal && !DriverVersionMismatch.isReported(analysis)
+        : !driver.isRunning() || WindowsCauses.isWsl1(analysis.snapshot());
   }
 
   /**
@@ -92,7 +106,7 @@ final class DriverNotRunning implements Rule {
     }
     String reason = library.unknown() != null ? library.unknown() : facts.smi().unavailable();
     if (reason != null) {
-      return Text.of("driver.silent", reason);
+      return Text.of("driver.silent", Reason.text(reason));
     }
     boolean noModule = !analysis.devices().all().isEmpty() && facts.kernelModule().isAbsent();
     return isInstalled(analysis) && !noModule ? Text.of("driver.not-asked") : null;
@@ -104,13 +118,13 @@ final class DriverNotRunning implements Rule {
         .anyMatch(DriverState::isReal);
   }
 
-  private static Finding.Builder cause(Analysis analysis) {
+  private static Finding.Builder linuxCause(Analysis analysis) {
     Snapshot snapshot = analysis.snapshot();
     List<Gpu> gpus = analysis.devices().all();
     boolean jetson = snapshot.linuxOrUnknown().has(Landmark.JETSON);
     // Jetson's GPU is on no PCI bus.
     if (gpus.isEmpty() && snapshot.driver().pci().isPresent() && !jetson) {
-      return Finding.error("gpu-missing", "gpu", Text.of("driver.gpu-missing"))
+      return Finding.error(FindingId.GPU_MISSING, Subject.GPU, Text.of("driver.gpu-missing"))
           .evidence("pci", Text.of("driver.gpu-missing.pci"))
           .remedy(Withheld.elsewhere(snapshot));
     }
@@ -119,13 +133,13 @@ final class DriverNotRunning implements Rule {
       finding = Withheld.byContainer(snapshot);
     } else if (isPassedThrough(snapshot)) {
       finding =
-          Finding.error("gpu-not-exposed", "gpu", Text.of("driver.vfio"))
+          Finding.error(FindingId.GPU_NOT_EXPOSED, Subject.GPU, Text.of("driver.vfio"))
               .remedy(Action.Advice.of(Text.of("driver.vfio.fix")));
     } else if (!isInstalled(analysis) || jetson) {
       finding =
           Finding.error(
-                  isInstalled(analysis) ? "driver-not-loaded" : "driver-missing",
-                  "driver",
+                  isInstalled(analysis) ? FindingId.DRIVER_NOT_LOADED : FindingId.DRIVER_MISSING,
+                  Subject.DRIVER,
                   Text.of(isInstalled(analysis) ? "driver.not-loaded" : "driver.missing"))
               .evidence("module", IdleModule.rival(snapshot))
               .remedy(new Action.InstallDriver(0));

@@ -1,35 +1,43 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Devices;
-import dev.gpudoctor.analysis.DriverState;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.analysis.gpu.Devices;
+import dev.gpudoctor.analysis.gpu.DriverState;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.InitCodes;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /** The driver is there and will not start CUDA, or gave no answer. */
-final class DriverRefuses implements Rule {
+final class DriverRefuses implements Rule.OfRealMachine {
 
   @Override
   public List<? extends Outcome> check(Analysis analysis) {
     DriverState driver = analysis.driver();
     if (DriverNotRunning.id(analysis) != null
         || DriverVersionMismatch.isReported(analysis)
-        || (analysis.snapshot().os() != Os.LINUX && !driver.isRunning())
-        || analysis.snapshot().isDescribed()) {
+        || (analysis.snapshot().os() != Os.LINUX && !driver.isRunning())) {
       return List.of();
     }
     Integer result = driver.result();
     boolean linux = analysis.snapshot().os() == Os.LINUX;
+    Finding.Builder onWindows =
+        linux || WslLinuxDriver.wins(analysis) || AddressSpaceLimited.stopsCuda(analysis)
+            ? null
+            : WindowsCauses.refusal(analysis);
+    if (onWindows != null) {
+      return List.of(complete(analysis, onWindows));
+    }
     if (result == null) {
       Finding.Builder seen = linux && driver.isRunning() ? new Refusal(analysis).foreseen() : null;
       return seen == null ? unanswered(analysis) : List.of(complete(analysis, seen));
@@ -53,10 +61,10 @@ final class DriverRefuses implements Rule {
                 .evidence("shows-as", Text.of("driver.code", result))));
   }
 
-  private static Finding complete(Analysis analysis, Finding.Builder finding) {
+  static Finding complete(Analysis analysis, Finding.Builder finding) {
     return finding
         .evidence("nvidia-smi", analysis.driver().smiFailure())
-        .affects(analysis.everyStack())
+        .affects(analysis.everyProgram())
         .build();
   }
 
@@ -81,12 +89,15 @@ final class DriverRefuses implements Rule {
     // Leaving the question out is the user's choice, and the files and nvidia-smi then decide.
     List<String> inDoubt =
         reason != null || driver.smiFailure() != null || analysis.devices().all().isEmpty()
-            ? analysis.everyStack()
+            ? analysis.everyProgram()
             : List.of();
     List<Unchecked> gaps = new ArrayList<>(smiGap(analysis, inDoubt));
     gaps.add(
         new Unchecked(
-            what, reason != null ? Text.literal(reason) : Text.of("driver.not-asked"), inDoubt));
+            what,
+            reason != null ? Reason.text(reason) : Text.of("driver.not-asked"),
+            Link.DRIVER,
+            inDoubt));
     return gaps;
   }
 
@@ -95,6 +106,7 @@ final class DriverRefuses implements Rule {
     reason = reason != null ? reason : analysis.driver().smiFailure();
     return reason == null
         ? List.of()
-        : List.of(new Unchecked(Text.literal("nvidia-smi"), Text.literal(reason), inDoubt));
+        : List.of(
+            new Unchecked(Text.literal("nvidia-smi"), Reason.text(reason), Link.DRIVER, inDoubt));
   }
 }

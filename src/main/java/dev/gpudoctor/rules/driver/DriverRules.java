@@ -9,6 +9,7 @@ public final class DriverRules {
 
   public static List<Rule> all() {
     return List.of(
+        new WslLinuxDriver(),
         new DriverNotRunning(),
         new DriverLibraryUnusable(),
         new DriverVersionMismatch(),

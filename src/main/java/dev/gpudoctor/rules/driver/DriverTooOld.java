@@ -1,20 +1,21 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.DriverState;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.gpu.DriverState;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.SearchEdits;
-import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,13 +33,13 @@ final class DriverTooOld implements Rule {
       if (cuda != null && !driver.runs(cuda)) {
         Finding.Builder finding =
             Finding.error(
-                "driver-too-old",
-                stack.framework().name(),
+                FindingId.DRIVER_TOO_OLD,
+                Subject.ofPackage(stack.name()),
                 Text.of("driver.too-old", stack.label(), cuda.first(2)));
         finding.remedy(forwardCompatibility(analysis, cuda));
         findings.add(
             complete(analysis, finding.remedy(new Action.ReplaceFramework(stack.key())), cuda)
-                .evidence("in", Wording.place(stack))
+                .evidence("in", stack.place())
                 .affects(stack.key())
                 .build());
       }
@@ -52,9 +53,9 @@ final class DriverTooOld implements Rule {
           complete(
                   analysis,
                   Finding.of(
-                          "driver-too-old",
+                          FindingId.DRIVER_TOO_OLD,
                           severity,
-                          "CUDA " + release,
+                          Subject.tool("CUDA " + release),
                           Text.of("driver.too-old.toolkit", release))
                       .remedy(forwardCompatibility(analysis, release)),
                   release)

@@ -1,15 +1,17 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,7 @@ final class DriverUnfit implements Rule {
         return List.of(
             finding
                 .evidence("gpu", Wording.gpu(gpu))
-                .affects(described ? analysis.everyStack() : List.of())
+                .affects(described ? analysis.everyProgram() : List.of())
                 .build());
       }
     }
@@ -62,14 +64,20 @@ final class DriverUnfit implements Rule {
         version.major() > newest.last() ? newest : analysis.matrix().branch(version);
     if (branch != null && capability.isBelow(branch.minCapability())) {
       return Finding.of(
-              "driver-drops-gpu", severity, "driver", Text.of("driver.drops", version, gpu.name()))
+              FindingId.DRIVER_DROPS_GPU,
+              severity,
+              Subject.DRIVER,
+              Text.of("driver.drops", version, gpu.name()))
           .evidence("supports", Text.of("driver.drops.range", branch.minCapability()))
           .remedy(new Action.InstallDriver(0));
     }
     int first = analysis.matrix().firstBranchFor(capability);
     if (version.major() < first) {
       return Finding.of(
-              "driver-too-old", severity, "driver", Text.of("driver.predates", version, gpu.name()))
+              FindingId.DRIVER_TOO_OLD,
+              severity,
+              Subject.DRIVER,
+              Text.of("driver.predates", version, gpu.name()))
           .evidence("needs", Text.of("driver.at-least", first))
           .remedy(new Action.InstallDriver(first));
     }

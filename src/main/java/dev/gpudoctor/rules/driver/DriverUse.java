@@ -1,14 +1,14 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Binding;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.program.Program;
 import dev.gpudoctor.matrix.Library;
 import dev.gpudoctor.matrix.LoadStep;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One file that serves as the driver's library, with the frameworks that get it. Usually there is
  * one; a framework's RPATH can give it another.
  */
-record DriverUse(Binding binding, List<Stack> stacks, boolean isSystemWide) {
+record DriverUse(Binding binding, List<Program> programs, boolean isSystemWide) {
   static List<DriverUse> all(Analysis analysis) {
     if (analysis.snapshot().isDescribed()) {
       return List.of();
@@ -26,10 +26,13 @@ record DriverUse(Binding binding, List<Stack> stacks, boolean isSystemWide) {
     List<DriverUse> uses =
         new ArrayList<>(
             List.of(new DriverUse(analysis.driver().library(), new ArrayList<>(), true)));
-    for (Stack stack : analysis.gpuStacks()) {
+    for (Program program :
+        analysis.programs().stream()
+            .filter(each -> !Objects.equals(each.build().gpu(), false))
+            .toList()) {
       Binding own =
           Objects.requireNonNullElse(
-              stack.loading().library(Library.DRIVER), analysis.driver().library());
+              program.loading().library(Library.DRIVER), analysis.driver().library());
       DriverUse use =
           uses.stream()
               .filter(known -> Objects.equals(file(known.binding), file(own)))
@@ -39,9 +42,9 @@ record DriverUse(Binding binding, List<Stack> stacks, boolean isSystemWide) {
         use = new DriverUse(own, new ArrayList<>(), false);
         uses.add(use);
       }
-      use.stacks.add(stack);
+      use.programs.add(program);
     }
-    return uses.size() > 1 && uses.get(0).stacks.isEmpty() ? uses.subList(1, uses.size()) : uses;
+    return uses.size() > 1 && uses.get(0).programs.isEmpty() ? uses.subList(1, uses.size()) : uses;
   }
 
   private static @Nullable TargetPath file(Binding binding) {
@@ -50,6 +53,6 @@ record DriverUse(Binding binding, List<Stack> stacks, boolean isSystemWide) {
   }
 
   Text consequence() {
-    return Wording.consequence(stacks, LoadStep.Need.GPU);
+    return Wording.consequence(programs, LoadStep.Need.GPU);
   }
 }

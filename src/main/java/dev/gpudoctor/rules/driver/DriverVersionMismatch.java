@@ -1,25 +1,27 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.DriverState;
+import dev.gpudoctor.analysis.gpu.DriverState;
 import dev.gpudoctor.analysis.loader.Copy;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.SearchEdits;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /** The driver's library and its kernel module come from different releases. */
 final class DriverVersionMismatch implements Rule {
-  private static final String ID = "driver-version-mismatch";
+  private static final FindingId ID = FindingId.DRIVER_VERSION_MISMATCH;
   private static final int MISMATCH = 803;
   private static final int COMPAT_NOT_SUPPORTED = 804;
 
@@ -33,7 +35,7 @@ final class DriverVersionMismatch implements Rule {
     }
     if (findings.isEmpty() && isReported(analysis)) {
       findings.add(
-          Finding.warning(ID, "nvidia-smi", Text.of("driver.mismatch.nvml"))
+          Finding.warning(ID, Subject.tool("nvidia-smi"), Text.of("driver.mismatch.nvml"))
               .evidence("nvidia-smi", analysis.driver().smiFailure())
               .remedy(reboot(analysis))
               .build());
@@ -78,7 +80,7 @@ final class DriverVersionMismatch implements Rule {
     Finding.Builder finding =
         Finding.error(
                 ID,
-                use.binding().name(),
+                Subject.driverLibrary(use.binding().name()),
                 Text.of(compat ? "driver.mismatch.compat" : "driver.mismatch", use.consequence()))
             .evidence("module", driver.running())
             .evidence(
@@ -99,7 +101,7 @@ final class DriverVersionMismatch implements Rule {
         .evidence("shows-as", result == null || result == 0 ? null : Text.of("driver.code", result))
         .evidence("nvidia-smi", driver.smiFailure())
         .remedy(reboot(analysis))
-        .affects(Wording.keys(use.stacks()))
+        .affects(Wording.keys(use.programs()))
         .build();
   }
 

@@ -3,18 +3,21 @@ package dev.gpudoctor.rules.driver;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
+import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Habits;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.GpuUsage;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.GpuUsage;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 
 /** Other processes hold the memory of the GPU that programs take first. */
@@ -32,17 +35,16 @@ final class GpuMemoryHeld implements Rule {
     DriverFacts facts = analysis.snapshot().driver();
     GpuUsage usage = visible == null || visible.isEmpty() ? null : facts.usageOf(visible.get(0));
     if (usage != null && (usage.usedMib() == null || usage.freeMib() == null)) {
-      return List.of(
-          new Unchecked(Text.of("unread.memory"), Text.of("unread.memory.why"), List.of()));
+      return List.of(new Unchecked(Text.of("unread.memory"), Text.of("unread.memory.why")));
     }
     if (visible == null || usage == null || usage.share() < NOTABLE) {
       return List.of();
     }
     Finding.Builder finding =
         Finding.of(
-            "gpu-memory-exhausted",
+            FindingId.GPU_MEMORY_EXHAUSTED,
             leavesNoRoom(usage) ? Severity.WARNING : Severity.NOTE,
-            "memory",
+            Subject.other("memory"),
             Text.of("driver.memory", usage.freeMib(), visible.get(0).name()));
     usage.users().stream()
         .limit(USERS_NAMED)
@@ -54,15 +56,17 @@ final class GpuMemoryHeld implements Rule {
     if (usage.users().isEmpty()) {
       finding.evidence("driver.label.held-by", Text.of("driver.memory.unseen"));
     }
-    for (Habits.Row row : Habits.all(analysis.matrix())) {
-      if (analysis.stacks().isEmpty()
-          || analysis.stacks().stream()
-              .anyMatch(stack -> stack.framework().name().equals(row.framework()))) {
+    for (Framework framework : analysis.matrix().frameworks()) {
+      Habits row = framework.habits();
+      if (row != null
+          && (analysis.stacks().isEmpty()
+              || analysis.stacks().stream()
+                  .anyMatch(stack -> stack.name().equals(framework.name())))) {
         finding.evidence(
             "driver.label.limit",
             row.growth() == null
-                ? Text.of("driver.memory.fraction", row.framework(), row.fraction())
-                : Text.of("driver.memory.growth", row.framework(), row.growth(), row.fraction()));
+                ? Text.of("driver.memory.fraction", framework.name(), row.fraction())
+                : Text.of("driver.memory.growth", framework.name(), row.growth(), row.fraction()));
       }
     }
     boolean roomElsewhere =

@@ -1,16 +1,18 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Distro;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.KernelFacts;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.shell.Distro;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.KernelFacts;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -59,7 +61,9 @@ final class IdleModule {
     }
     if (running != null && noModule) {
       return Finding.error(
-              "driver-not-loaded", "driver", Text.of("driver.no-module", running.release()))
+              FindingId.DRIVER_NOT_LOADED,
+              Subject.DRIVER,
+              Text.of("driver.no-module", running.release()))
           .evidence("why", running.headers() ? null : Text.of("driver.no-headers"))
           .remedy(build(snapshot, running));
     }
@@ -176,7 +180,7 @@ final class IdleModule {
   }
 
   private Finding.Builder finding(Text title, Text fix, List<Command> commands) {
-    return Finding.error("driver-not-loaded", "driver", title)
+    return Finding.error(FindingId.DRIVER_NOT_LOADED, Subject.DRIVER, title)
         .remedy(Withheld.unlessShared(snapshot, new Action.Advice(fix, commands)));
   }
 }

@@ -1,14 +1,16 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Requirement;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Requirement;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +31,9 @@ final class ImageRequirement implements Rule {
     Rows.Cuda release = analysis.matrix().cuda(wanted);
     return List.of(
         Finding.of(
-                "driver-too-old",
+                FindingId.DRIVER_TOO_OLD,
                 stops ? Severity.ERROR : Severity.NOTE,
-                VARIABLE,
+                Subject.variable(VARIABLE),
                 Text.of("driver.image", wanted))
             .evidence("driver.label.image", unmet)
             .evidence(

@@ -1,15 +1,17 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.KernelFacts;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.KernelFacts;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import org.jspecify.annotations.Nullable;
 
 /** The open kernel modules cannot drive old GPUs, nor the proprietary ones new GPUs. */
@@ -30,8 +32,8 @@ final class ModuleKind {
       return null;
     }
     return Finding.error(
-            "driver-not-loaded",
-            "driver",
+            FindingId.DRIVER_NOT_LOADED,
+            Subject.DRIVER,
             Text.of(open ? "driver.needs-proprietary" : "driver.needs-open", gpu.name()))
         .remedy(new Action.InstallDriver(0));
   }

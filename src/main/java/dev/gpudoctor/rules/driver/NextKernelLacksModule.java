@@ -1,15 +1,18 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.KernelFacts;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.KernelFacts;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 
 /** The driver runs, and the kernel that the next boot takes has no module for it. */
@@ -28,8 +31,7 @@ final class NextKernelLacksModule implements Rule {
     String unread = next.module().unavailable();
     if (unread != null) {
       return List.of(
-          new Unchecked(
-              Text.of("driver.next-kernel.what", next.release()), Text.literal(unread), List.of()));
+          new Unchecked(Text.of("driver.next-kernel.what", next.release()), Reason.text(unread)));
     }
     // A module that is not kept with the running kernel is loaded by other means, as on cloud
     // images.
@@ -46,7 +48,9 @@ final class NextKernelLacksModule implements Rule {
     }
     return List.of(
         Finding.warning(
-                "driver-not-loaded", next.release(), Text.of("driver.next-kernel", next.release()))
+                FindingId.DRIVER_NOT_LOADED,
+                Subject.other(next.release()),
+                Text.of("driver.next-kernel", next.release()))
             .evidence("why", next.headers() ? null : Text.of("driver.no-headers"))
             .remedy(IdleModule.build(snapshot, next))
             .build());

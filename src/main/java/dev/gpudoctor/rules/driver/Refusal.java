@@ -1,21 +1,23 @@
 package dev.gpudoctor.rules.driver;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Devices;
-import dev.gpudoctor.analysis.Distro;
-import dev.gpudoctor.analysis.DriverState;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.KernelFacts;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.analysis.gpu.Devices;
+import dev.gpudoctor.analysis.gpu.DriverState;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.InitCodes;
+import dev.gpudoctor.shell.Distro;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.KernelFacts;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -148,7 +150,7 @@ final class Refusal {
     if (kernel.loaded().orElse(List.of()).contains("nvidia_uvm")) {
       return nodes(Landmark.MEMORY_NODE);
     }
-    return Finding.error("driver-not-loaded", "driver", Text.of("driver.uvm"))
+    return Finding.error(FindingId.DRIVER_NOT_LOADED, Subject.DRIVER, Text.of("driver.uvm"))
         .remedy(
             shared(
                 Action.Advice.of(
@@ -197,7 +199,7 @@ final class Refusal {
                       : (plain ? "nvidia-fabricmanager-" : "nvidia-fabric-manager-") + driver)));
     }
     commands.add(Command.asRoot("systemctl", "enable", "--now", "nvidia-fabricmanager"));
-    return Finding.error("fabric-manager-missing", "driver", Text.of("driver.fabric"))
+    return Finding.error(FindingId.FABRIC_MANAGER_MISSING, Subject.DRIVER, Text.of("driver.fabric"))
         .evidence("driver", driver)
         .evidence("installed", installed == null ? null : "nvidia-fabricmanager " + installed)
         .remedy(shared(new Action.Advice(Text.of("driver.fabric.fix", driver), commands)));
@@ -207,7 +209,7 @@ final class Refusal {
     String line =
         Objects.requireNonNullElse(
             logged("Xid"), Objects.requireNonNullElse(logged("RmInitAdapter"), ""));
-    return Finding.error("gpu-faulted", "gpu", Text.of(title))
+    return Finding.error(FindingId.GPU_FAULTED, Subject.GPU, Text.of(title))
         .evidence(
             "driver.label.log",
             !line.isEmpty()
@@ -217,7 +219,8 @@ final class Refusal {
   }
 
   private Finding.Builder notExposed(String title, Action.Advice fix) {
-    return Finding.error("gpu-not-exposed", "gpu", Text.of(title)).remedy(shared(fix));
+    return Finding.error(FindingId.GPU_NOT_EXPOSED, Subject.GPU, Text.of(title))
+        .remedy(shared(fix));
   }
 
   private Action shared(Action.Advice fix) {

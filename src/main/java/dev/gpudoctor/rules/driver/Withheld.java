@@ -1,12 +1,14 @@
 package dev.gpudoctor.rules.driver;
 
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Landmark;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +27,8 @@ public final class Withheld {
   }
 
   public static Finding.Builder byScheduler() {
-    return Finding.error("gpu-not-exposed", "gpu", Text.of("driver.slurm")).remedy(askScheduler());
+    return Finding.error(FindingId.GPU_NOT_EXPOSED, Subject.GPU, Text.of("driver.slurm"))
+        .remedy(askScheduler());
   }
 
   static Finding.Builder byContainer(Snapshot snapshot) {
@@ -37,7 +40,7 @@ public final class Withheld {
         && capabilities != null
         && !capabilities.matches("|.*\\b(compute|all)\\b.*")
         && !snapshot.linuxOrUnknown().lacks(Landmark.CONTROL_NODE)) {
-      return Finding.error("gpu-not-exposed", "gpu", Text.of("driver.no-compute"))
+      return Finding.error(FindingId.GPU_NOT_EXPOSED, Subject.GPU, Text.of("driver.no-compute"))
           .evidence("value", "NVIDIA_DRIVER_CAPABILITIES=" + capabilities)
           .remedy(Action.Advice.of(Text.of("driver.no-compute.fix")));
     }
@@ -46,7 +49,7 @@ public final class Withheld {
         new ArrayList<>(isJobWithoutGpu(snapshot) ? List.of(askScheduler()) : List.of());
     steps.add(
         Action.Advice.of(Text.of("driver.not-exposed." + kind.name().toLowerCase(Locale.ROOT))));
-    return Finding.error("gpu-not-exposed", "gpu", Text.of("driver.not-exposed"))
+    return Finding.error(FindingId.GPU_NOT_EXPOSED, Subject.GPU, Text.of("driver.not-exposed"))
         .evidence(
             "value",
             devices != null && devices.matches("|none|void")

@@ -1,15 +1,17 @@
 package dev.gpudoctor.rules.environment;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.Optional;
 
@@ -40,12 +42,12 @@ public final class PipElsewhere implements Rule {
         .map(
             environment ->
                 Finding.of(
-                        "pip-mismatch",
+                        FindingId.PIP_MISMATCH,
                         environment.kind() == PythonEnvironment.Kind.UV
                                 || !environment.frameworks().isEmpty()
                             ? Severity.NOTE
                             : Severity.WARNING,
-                        "pip",
+                        Subject.tool("pip"),
                         Text.of("environment.pip"))
                     .evidence(
                         "environment.label.pip",

@@ -3,19 +3,22 @@ package dev.gpudoctor.rules.environment;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Specifier;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** NVIDIA's wheels in an installed environment cannot serve all of its frameworks. */
 public final class WheelsAtOdds implements Rule {
-  private static final String ID = "package-conflict";
+  private static final FindingId ID = FindingId.PACKAGE_CONFLICT;
   private static final Pattern SUFFIXED = Pattern.compile("(nvidia-.+)-cu(\\d\\d)");
 
   private record Pin(Stack stack, Specifier versions) {}
@@ -46,8 +49,7 @@ public final class WheelsAtOdds implements Rule {
       for (Distribution wheel : environment.distributions()) {
         if (wheel.unread() != null) {
           findings.add(
-              new Unchecked(
-                  Text.of("unread.pins", wheel.name()), Text.literal(wheel.unread()), List.of()));
+              new Unchecked(Text.of("unread.pins", wheel.name()), Reason.text(wheel.unread())));
         }
       }
       if (!stacks.isEmpty()) {
@@ -83,7 +85,8 @@ public final class WheelsAtOdds implements Rule {
       return null;
     }
     Finding.Builder finding =
-        Finding.warning(ID, rivals.get(0).name(), Text.of("environment.overwritten"));
+        Finding.warning(
+            ID, Subject.ofPackage(rivals.get(0).name()), Text.of("environment.overwritten"));
     rivals.forEach(wheel -> finding.evidence("installed", wheel.name() + " " + wheel.version()));
     List<String> suffixes =
         stacks.stream()
@@ -137,7 +140,7 @@ public final class WheelsAtOdds implements Rule {
         Finding.of(
             ID,
             harmed ? Severity.WARNING : Severity.NOTE,
-            byWheel.keySet().iterator().next(),
+            Subject.ofPackage(byWheel.keySet().iterator().next()),
             Text.of("environment.pins", Wording.who(stacks)));
     byWheel.forEach(
         (wheel, pins) ->
@@ -147,7 +150,7 @@ public final class WheelsAtOdds implements Rule {
                     "common.noted",
                     wheel,
                     pins.stream()
-                        .map(pin -> pin.stack().framework().name() + " " + pin.versions())
+                        .map(pin -> pin.stack().name() + " " + pin.versions())
                         .distinct()
                         .toList())));
     return finding

@@ -1,19 +1,20 @@
 package dev.gpudoctor.rules.framework;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Specifier;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
-import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +93,7 @@ final class CompanionConflict implements Rule {
             && other.requirements().stream()
                 .anyMatch(
                     pin ->
-                        pin.name().equals(stack.framework().name())
+                        pin.name().equals(stack.name())
                             && !pin.isOptional()
                             && pin.versions().pinned() != null
                             && !own.isIn(pin.versions().pinned().first(2)));
@@ -127,15 +128,15 @@ final class CompanionConflict implements Rule {
       install.add(stack.distributionName() + "==" + stack.build().version());
     }
     return Finding.of(
-            "package-conflict",
+            FindingId.PACKAGE_CONFLICT,
             featureOnly ? Severity.WARNING : Severity.ERROR,
-            other.name(),
+            Subject.ofPackage(other.name()),
             Text.of(
                 featureOnly ? "framework.companion.partly" : "framework.companion",
                 stack.label(),
                 other.name() + " " + other.version()))
         .evidence("needs", wanted.isEmpty() ? null : other.name() + wanted)
-        .evidence("in", Wording.place(stack))
+        .evidence("in", stack.place())
         .remedy(new Action.ChangePackages(stack.key(), remove, install))
         .affects(stack.key())
         .build();

@@ -1,18 +1,20 @@
 package dev.gpudoctor.rules.framework;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
-import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -28,6 +30,7 @@ final class CpuOnlyBuild implements Rule {
             new Unchecked(
                 Text.literal(stack.label()),
                 Text.of("framework.build-unknown"),
+                Link.GPU_CODE,
                 List.of(stack.key())));
       } else if (!gpu
           && SharedFolderConflict.rivals(stack).isEmpty()
@@ -54,12 +57,12 @@ final class CpuOnlyBuild implements Rule {
 
     PythonEnvironment.CondaPackage conda = stack.build().conda();
     return Finding.of(
-            "cpu-only-build",
+            FindingId.CPU_ONLY_BUILD,
             stack.isMeantForGpu() ? Severity.ERROR : Severity.NOTE,
-            stack.framework().name(),
+            Subject.ofPackage(stack.name()),
             Text.of(otherVendor ? "framework.other-vendor" : "framework.cpu-only", stack.label()))
         .evidence("package", conda == null ? distribution : conda.name() + " " + conda.build())
-        .evidence("in", Wording.place(stack))
+        .evidence("in", stack.place())
         .evidence(
             "missing",
             stack.framework().gpuFiles().isEmpty() || installation.described() != null

@@ -1,14 +1,16 @@
 package dev.gpudoctor.rules.framework;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -28,8 +30,8 @@ final class CpuUnsupported implements Rule {
       if (from != null && row != null && row.version().isAtLeast(from)) {
         findings.add(
             Finding.error(
-                    "cpu-unsupported",
-                    stack.framework().name(),
+                    FindingId.CPU_UNSUPPORTED,
+                    Subject.ofPackage(stack.name()),
                     Text.of("framework.avx", stack.label()))
                 .evidence("cpu", hardware.cpu())
                 .evidence("shows-as", "Illegal instruction")

@@ -3,20 +3,22 @@ package dev.gpudoctor.rules.framework;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.CudnnSet;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.cudnn.CudnnSet;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Basis;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.SearchEdits;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -81,9 +83,9 @@ final class CudnnOutOfReach implements Rule {
     Basis.Grade grade = row.basis().of(tooOld ? "minCapability" : "maxCapability");
     Finding.Builder finding =
         Finding.of(
-                tooOld ? "gpu-too-old" : "gpu-too-new",
+                tooOld ? FindingId.GPU_TOO_OLD : FindingId.GPU_TOO_NEW,
                 grade.strongest(),
-                stack.framework().name(),
+                Subject.ofPackage(stack.name()),
                 Text.of(
                     "framework.cudnn-reach",
                     stack.label(),
@@ -93,7 +95,7 @@ final class CudnnOutOfReach implements Rule {
             .evidence(
                 "supports",
                 Text.of("framework.cudnn-reach.range", row.minCapability(), row.maxCapability()))
-            .evidence("in", Wording.place(stack))
+            .evidence("in", stack.place())
             .evidence("basis", Wording.grade(grade));
     if (loaded != null) {
       Copy copy = requireNonNull(loaded.answering().winner());

@@ -1,6 +1,7 @@
 package dev.gpudoctor.rules.framework;
 
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.rules.environment.ImportFails;
 import java.util.List;
 
 /** The rules on a framework's build, against the GPU, Python and the other packages. */
@@ -9,7 +10,7 @@ public final class FrameworkRules {
 
   /** What keeps a framework from being installed at all, and so comes before every other cause. */
   public static List<Rule> installability() {
-    return List.of(new PythonUnsupported());
+    return List.of(new PythonUnsupported(), new ImportFails());
   }
 
   public static List<Rule> all() {
@@ -21,6 +22,6 @@ public final class FrameworkRules {
         new CudnnOutOfReach(),
         new CompanionConflict(),
         new WishedWheelConflict(),
-        new LeftOut());
+        new PartsNotStated());
   }
 }

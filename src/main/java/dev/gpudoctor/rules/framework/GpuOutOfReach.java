@@ -3,21 +3,24 @@ package dev.gpudoctor.rules.framework;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Build;
-import dev.gpudoctor.analysis.Reach;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.gpu.Reach;
+import dev.gpudoctor.analysis.program.Build;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.GpuCode;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.GpuCode;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -39,6 +42,7 @@ final class GpuOutOfReach implements Rule {
             new Unchecked(
                 Text.of("framework.reach.what", stack.label()),
                 Text.of("framework.reach.unknown", unknown.name()),
+                Link.GPU_CODE,
                 List.of(stack.key())));
       }
       Finding finding = worst(analysis, stack);
@@ -50,6 +54,7 @@ final class GpuOutOfReach implements Rule {
               new Unchecked(
                   Text.of("framework.reach.what", stack.label()),
                   requireNonNull(Wording.grade(stack.build().codeGrade())),
+                  Link.GPU_CODE,
                   List.of(stack.key())));
         }
       }
@@ -91,7 +96,7 @@ final class GpuOutOfReach implements Rule {
                 .findFirst()
                 .orElse(null);
     if (floor != null && capability.isBelow(floor)) {
-      return describe(stack, gpu, "gpu-too-old", atMost, "framework.too-old")
+      return describe(stack, gpu, FindingId.GPU_TOO_OLD, atMost, "framework.too-old")
           .evidence("supports", Text.of("framework.reach.cuda-floor", build.cuda(), floor))
           .build();
     }
@@ -109,7 +114,7 @@ final class GpuOutOfReach implements Rule {
           describe(
               stack,
               gpu,
-              tooNew ? "gpu-too-new" : "gpu-too-old",
+              tooNew ? FindingId.GPU_TOO_NEW : FindingId.GPU_TOO_OLD,
               severity,
               tooNew ? "framework.too-new" : "framework.too-old");
     } else if (level != null
@@ -119,18 +124,21 @@ final class GpuOutOfReach implements Rule {
       // Minor-version compatibility does not cover PTX.
       Rows.Cuda row = analysis.matrix().cuda(build.cuda());
       finding =
-          describe(stack, gpu, "ptx-too-new", severity, "framework.ptx-too-new")
+          describe(stack, gpu, FindingId.PTX_TOO_NEW, severity, "framework.ptx-too-new")
               .evidence(
                   "driver", Text.of("framework.ptx-too-new.levels", level, build.cuda().first(2)))
               .remedy(new Action.InstallDriver(row == null ? Integer.MAX_VALUE : row.branch()));
     } else {
       finding =
           describe(
-              stack,
-              gpu,
-              "gpu-too-new",
-              Reach.isBeyond(code, capability) ? Severity.WARNING : Severity.NOTE,
-              "framework.only-ptx");
+                  stack,
+                  gpu,
+                  FindingId.GPU_TOO_NEW,
+                  Reach.isBeyond(code, capability) && !isUsualPtx(analysis, build, capability)
+                      ? Severity.WARNING
+                      : Severity.NOTE,
+                  "framework.only-ptx")
+              .onlySlows();
     }
     return finding
         .evidence(
@@ -143,12 +151,24 @@ final class GpuOutOfReach implements Rule {
   }
 
   private static Finding.Builder describe(
-      Stack stack, Gpu gpu, String id, Severity severity, String title) {
+      Stack stack, Gpu gpu, FindingId id, Severity severity, String title) {
     return Finding.of(
-            id, severity, stack.framework().name(), Text.of(title, stack.label(), gpu.name()))
+            id,
+            severity,
+            Subject.ofPackage(stack.name()),
+            Text.of(title, stack.label(), gpu.name()))
         .evidence("gpu", Wording.gpu(gpu))
-        .evidence("in", Wording.place(stack))
+        .evidence("in", stack.place())
         .remedy(new Action.ReplaceFramework(stack.key()))
         .affects(stack.key());
+  }
+
+  /** Builds for CUDA 8 and 9 served most GPUs of their own day by PTX alone. */
+  private static boolean isUsualPtx(Analysis analysis, Build build, Version capability) {
+    Version cuda = build.cuda();
+    return cuda != null
+        && cuda.major() < 10
+        && analysis.matrix().cudaSeries(cuda).stream()
+            .anyMatch(row -> row.targets().contains(capability));
   }
 }

@@ -1,17 +1,19 @@
 package dev.gpudoctor.rules.framework;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Basis;
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Specifier;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -80,12 +82,12 @@ final class PythonUnsupported implements Rule {
 
   private static Finding describe(Stack stack, Version python, Object wanted, Basis.Grade grade) {
     return Finding.of(
-            "python-unsupported",
+            FindingId.PYTHON_UNSUPPORTED,
             grade.strongest(),
-            stack.framework().name(),
+            Subject.ofPackage(stack.name()),
             Text.of("framework.python", stack.label(), python.first(2)))
         .evidence("needs", Text.of("framework.python.needs", wanted))
-        .evidence("in", Wording.place(stack))
+        .evidence("in", stack.place())
         .evidence("basis", Wording.grade(grade))
         .remedy(new Action.ReplaceFramework(stack.key()))
         .affects(stack.key())

@@ -1,15 +1,16 @@
 package dev.gpudoctor.rules.framework;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Rule;
-import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -28,12 +29,12 @@ final class SharedFolderConflict implements Rule {
       List<String> names = rivals.stream().map(Distribution::name).distinct().toList();
       Finding.Builder finding =
           Finding.of(
-              "package-conflict",
+              FindingId.PACKAGE_CONFLICT,
               lost ? Severity.ERROR : Severity.WARNING,
-              stack.framework().name(),
+              Subject.ofPackage(stack.name()),
               Text.of(
                   lost ? "framework.overwritten.lost" : "framework.overwritten",
-                  stack.framework().name(),
+                  stack.name(),
                   names));
       rivals.forEach(rival -> finding.evidence("installed", rival.name() + " " + rival.version()));
       for (Distribution keep : rivals) {
@@ -47,7 +48,7 @@ final class SharedFolderConflict implements Rule {
       }
       findings.add(
           finding
-              .evidence("in", Wording.place(stack))
+              .evidence("in", stack.place())
               .remedy(new Action.ReplaceFramework(stack.key()))
               .affects(stack.key())
               .build());

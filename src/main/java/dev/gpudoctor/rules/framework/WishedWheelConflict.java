@@ -3,17 +3,20 @@ package dev.gpudoctor.rules.framework;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.WheelClash;
+import dev.gpudoctor.analysis.cudnn.CudnnRange;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Distribution;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -74,9 +77,9 @@ final class WishedWheelConflict implements Rule {
             : one.build().cudnnGrade().weaker(other.build().cudnnGrade()).strongest();
     Finding.Builder finding =
         Finding.of(
-            "package-conflict",
+            FindingId.PACKAGE_CONFLICT,
             severity,
-            one.framework().name() + "+" + other.framework().name(),
+            Subject.ofPackage(one.name() + "+" + other.name()),
             Text.of(
                 "framework.wheels." + clash.name().toLowerCase(Locale.ROOT),
                 one.label(),
@@ -90,7 +93,7 @@ final class WishedWheelConflict implements Rule {
                   stack.label(),
                   stack.build().cuda(),
                   Objects.toString(stack.build().cudnn(), "-")))
-          .evidence("in", Wording.place(stack))
+          .evidence("in", stack.place())
           .affects(stack.key());
     }
     return finding
@@ -106,28 +109,28 @@ final class WishedWheelConflict implements Rule {
         cuda == null ? null : stack.environment().distribution("nvidia-cudnn-cu" + cuda.major());
     if (pin == null
         || built == null
-        || (pin.version().major() == built.major()
-            && (!stack.framework().checksCudnn()
-                || !pin.version().isSurelyBelow(built.first(2))))) {
+        || Objects.requireNonNullElse(stack.checkedCudnn(), new CudnnRange(built.first(1), false))
+            .accepts(pin.version())) {
       return List.of();
     }
     return List.of(
         Finding.of(
-                "cudnn-version-mismatch",
+                FindingId.CUDNN_VERSION_MISMATCH,
                 stack.build().cudnnGrade().strongest(),
-                pin.name(),
+                Subject.ofPackage(pin.name()),
                 Text.of(
                     "framework.wheels.cudnn",
                     stack.label(),
                     pin.name() + "==" + pin.version(),
                     built.first(2)))
-            .evidence("in", Wording.place(stack))
+            .evidence("in", stack.place())
             .evidence("basis", Wording.grade(stack.build().cudnnGrade()))
             .remedy(
                 new Action.ChangePackages(
                     stack.key(),
                     List.of(),
-                    List.of(pin.name() + ">=" + built.first(2) + ",<" + (built.major() + 1))))
+                    List.of(
+                        pin.name() + requireNonNull(stack.build().cudnnRange()).specifier(null))))
             .affects(stack.key())
             .build());
   }

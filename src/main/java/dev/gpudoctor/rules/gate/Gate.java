@@ -1,11 +1,13 @@
 package dev.gpudoctor.rules.gate;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The step after the rules: adds what is required and not met, and marks what is waived. */
 public final class Gate {
-  private static final String UNMET = "requirement-unmet";
+  private static final FindingId UNMET = FindingId.REQUIREMENT_UNMET;
 
   private final Analysis analysis;
   private final List<Need> needs = new ArrayList<>();
@@ -78,8 +80,9 @@ public final class Gate {
   /** A CPU-only package is a choice, until its framework is required. */
   private Finding promoted(Finding finding) {
     boolean required =
-        finding.id().equals("cpu-only-build")
-            && needs.stream().anyMatch(need -> need.name().equals(finding.subject()));
+        finding.id().equals(FindingId.CPU_ONLY_BUILD)
+            && needs.stream()
+                .anyMatch(need -> finding.subject().is(Subject.Kind.PACKAGE, need.name()));
     return required ? finding.withSeverity(Severity.ERROR) : finding;
   }
 
@@ -88,7 +91,7 @@ public final class Gate {
     List<Finding> causes =
         earlier.stream().filter(other -> finding.causedBy().contains(other.id())).toList();
     boolean waived =
-        waivers.contains(finding.id())
+        waivers.contains(finding.id().toString())
             || (!causes.isEmpty() && causes.stream().allMatch(Finding::waived));
     return waived ? finding.asWaived() : finding;
   }
@@ -98,7 +101,7 @@ public final class Gate {
     Finding.Builder unmet =
         Finding.error(
             UNMET,
-            need.text(),
+            Subject.other(need.text()),
             Text.of(
                 worst.standing() == Standing.UNMET ? "gate.unmet" : "gate.unknown-standing",
                 need.text(),

@@ -2,11 +2,11 @@ package dev.gpudoctor.rules.gate;
 
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.InputException;
-import dev.gpudoctor.model.Requirement;
-import dev.gpudoctor.model.Specifier;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Requirement;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

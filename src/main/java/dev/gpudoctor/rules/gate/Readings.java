@@ -1,13 +1,14 @@
 package dev.gpudoctor.rules.gate;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
-import dev.gpudoctor.model.Diagnosis;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ final class Readings {
     List<String> required = needs.stream().filter(Need::isFramework).map(Need::name).toList();
     this.judged =
         analysis.gpuStacks().stream()
-            .filter(stack -> required.isEmpty() || required.contains(stack.framework().name()))
+            .filter(stack -> required.isEmpty() || required.contains(stack.name()))
             .toList();
   }
 
@@ -118,7 +119,8 @@ final class Readings {
     String silent = analysis.snapshot().driver().smi().unavailable();
     return silent == null
         ? absent(Text.of("gate.no-driver"))
-        : new Reading(Standing.UNKNOWN, Text.of("report.gap", "nvidia-smi", silent), null);
+        : new Reading(
+            Standing.UNKNOWN, Text.of("report.gap", "nvidia-smi", Reason.text(silent)), null);
   }
 
   private List<Reading> toolkit(Need need) {

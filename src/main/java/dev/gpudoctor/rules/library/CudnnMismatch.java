@@ -3,14 +3,16 @@ package dev.gpudoctor.rules.library;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -37,16 +39,16 @@ final class CudnnMismatch implements Rule {
       LibraryFault fault = group.first();
       Text doubt =
           fault.kind() == LibraryFault.Kind.CUDNN_VERSION
-              ? Wording.grade(fault.stack().build().cudnnGrade())
+              ? Wording.grade(fault.program().build().cudnnGrade())
               : null;
-      String id =
+      FindingId id =
           fault.kind() == LibraryFault.Kind.CUDNN_CUDA
-              ? "cudnn-cuda-mismatch"
-              : "cudnn-version-mismatch";
+              ? FindingId.CUDNN_CUDA_MISMATCH
+              : FindingId.CUDNN_VERSION_MISMATCH;
       Text title =
           Text.of(
               fault.severity() == Severity.ERROR ? "library.cudnn" : "library.cudnn.maybe",
-              Wording.who(group.stacks()),
+              Wording.who(group.programs()),
               LibraryWording.flaw(fault));
       Finding.Builder finding =
           group
@@ -57,9 +59,10 @@ final class CudnnMismatch implements Rule {
       if (doubt != null && fault.severity() == Severity.WARNING) {
         outcomes.add(
             new Unchecked(
-                Text.of("library.what.cudnn", fault.stack().label()),
+                Text.of("library.what.cudnn", fault.program().label()),
                 doubt,
-                Wording.keys(group.stacks())));
+                Link.LIBRARIES,
+                Wording.keys(group.programs())));
       }
     }
     return outcomes;

@@ -1,18 +1,18 @@
 package dev.gpudoctor.rules.library;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.WindowsSearch;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
 import dev.gpudoctor.matrix.LoadStep;
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Dlls;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
+import dev.gpudoctor.snapshot.Dlls;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -30,7 +30,7 @@ final class DllRemedies {
   private DllRemedies() {}
 
   /** Where a DLL comes from that NVIDIA's packages cannot supply; null for any other. */
-  static @Nullable Action source(Stack stack, String name) {
+  static @Nullable Action source(Program program, String name) {
     Integer visualCpp = Dlls.visualCpp(name);
     if (visualCpp != null) {
       String years = REDISTRIBUTABLES.get(visualCpp);
@@ -42,10 +42,10 @@ final class DllRemedies {
     if (name.equalsIgnoreCase(Dlls.ZLIB)) {
       return Action.Advice.of(Text.of("library.zlib.fix"));
     }
-    Release row = stack.build().row();
+    Release row = program.build().row();
     // On Windows such a build has them in its own folder, and looks into no wheel of NVIDIA's.
     boolean bundled = Dlls.isDll(name) && row != null && row.libraries() == Release.Supply.BUNDLED;
-    return bundled ? new Action.ReplaceFramework(stack.key()) : null;
+    return bundled ? new Action.ReplaceFramework(program.key()) : null;
   }
 
   /** No variable outranks the folders that Windows searches before Path. */
@@ -78,7 +78,8 @@ final class DllRemedies {
   /**
    * For loaders that ignore Path: CUDA_PATH, which some frameworks add, or the program's own call.
    */
-  static List<List<Action>> withoutPath(Analysis analysis, Stack stack, Collection<Copy> copies) {
+  static List<List<Action>> withoutPath(
+      Analysis analysis, Program program, Collection<Copy> copies) {
     List<List<Action>> remedies = new ArrayList<>();
     for (Toolkit toolkit : analysis.snapshot().toolkits()) {
       if (copies.stream().allMatch(copy -> copy.folder().isWithin(toolkit.root()))) {
@@ -90,7 +91,7 @@ final class DllRemedies {
         List.of(
             Action.Advice.of(
                 Text.of(
-                    WindowsSearch.isPackaged(stack.environment())
+                    WindowsSearch.isPackaged(program.environment())
                         ? "library.store.fix"
                         : "library.add-directory.fix",
                     folders))));

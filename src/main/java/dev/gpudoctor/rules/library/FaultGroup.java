@@ -1,14 +1,16 @@
 package dev.gpudoctor.rules.library;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Copy;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.SearchEdits;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -29,12 +31,12 @@ record FaultGroup(List<LibraryFault> faults) {
   static List<FaultGroup> of(
       Analysis analysis, Predicate<LibraryFault> chosen, Function<LibraryFault, Object> cause) {
     Map<Object, List<LibraryFault>> groups = new LinkedHashMap<>();
-    for (Stack stack : analysis.gpuStacks()) {
-      for (LibraryFault fault : stack.libraryFaults()) {
+    for (Program program : analysis.gpuPrograms()) {
+      for (LibraryFault fault : program.libraryFaults()) {
         if (chosen.test(fault)) {
           groups
               .computeIfAbsent(
-                  List.of(stack.environment().prefix(), cause.apply(fault)),
+                  List.of(String.valueOf(program.home()), cause.apply(fault)),
                   unused -> new ArrayList<>())
               .add(fault);
         }
@@ -58,8 +60,8 @@ record FaultGroup(List<LibraryFault> faults) {
     return faults.stream().filter(fault -> fault.severity() == first().severity()).toList();
   }
 
-  List<Stack> stacks() {
-    return gravest().stream().map(LibraryFault::stack).distinct().toList();
+  List<Program> programs() {
+    return gravest().stream().map(LibraryFault::program).distinct().toList();
   }
 
   List<String> names() {
@@ -78,21 +80,21 @@ record FaultGroup(List<LibraryFault> faults) {
 
   Text consequence() {
     return Wording.consequence(
-        stacks(),
+        programs(),
         gravest().stream().map(LibraryFault::need).max(Comparator.naturalOrder()).orElseThrow());
   }
 
   /** A finding with the rows that all library faults share. */
-  Finding.Builder finding(String id, Text title) {
+  Finding.Builder finding(FindingId id, Text title) {
     LibraryFault fault = first();
     Copy culprit = fault.culprit();
     Copy importer = fault.binding().importerFailedBy(culprit);
-    return Finding.of(id, fault.severity(), fault.binding().name(), title)
-        .evidence("needed-by", importer != null ? importer.path() : Wording.place(fault.stack()))
+    return Finding.of(id, fault.severity(), new Subject(Subject.Kind.LIBRARY, names()), title)
+        .evidence("needed-by", importer != null ? importer.path() : fault.program().place())
         .evidence(
             culprit != null && culprit.isPassedOver() ? "found" : "loads",
-            culprit == null ? null : Wording.copy(culprit, fault.stack().versionOf(culprit)))
-        .affects(Wording.keys(stacks()));
+            culprit == null ? null : Wording.copy(culprit, fault.program().versionOf(culprit)))
+        .affects(Wording.keys(programs()));
   }
 
   /** Adds the ways to put a good copy in the culprit's place, the least invasive first. */
@@ -101,7 +103,7 @@ record FaultGroup(List<LibraryFault> faults) {
     Copy culprit = fault.culprit();
     finding.remedy(SearchEdits.drop(culprit)).remedy(DllRemedies.removeStray(analysis, this));
     // A broken file of the environment's own is mended, not routed around.
-    boolean own = culprit != null && fault.stack().isInEnvironment(culprit);
+    boolean own = culprit != null && fault.program().isInEnvironment(culprit);
     if (own) {
       finding.remedy(provide());
     }
@@ -112,12 +114,12 @@ record FaultGroup(List<LibraryFault> faults) {
   }
 
   List<Action> provide() {
-    Stack stack = first().stack();
+    Program program = first().program();
     Set<Action> actions = new LinkedHashSet<>();
     List<String> names = new ArrayList<>();
     for (LibraryFault fault : faults) {
-      if (fault.stack().equals(stack)) {
-        Action source = DllRemedies.source(stack, fault.binding().name());
+      if (fault.program().equals(program)) {
+        Action source = DllRemedies.source(program, fault.binding().name());
         if (source == null) {
           names.add(fault.binding().name());
         } else {
@@ -127,7 +129,7 @@ record FaultGroup(List<LibraryFault> faults) {
     }
     List<Action> all = new ArrayList<>(actions);
     if (!names.isEmpty()) {
-      all.add(new Action.ProvideLibraries(stack.key(), names));
+      all.add(new Action.ProvideLibraries(program.key(), names));
     }
     return all;
   }

@@ -3,14 +3,15 @@ package dev.gpudoctor.rules.library;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
 import dev.gpudoctor.analysis.loader.Copy;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -41,10 +42,10 @@ final class LibraryDamaged implements Rule {
     Finding.Builder finding =
         fault.kind() == LibraryFault.Kind.STUB
             ? group.finding(
-                "stub-library-loaded",
+                FindingId.STUB_LIBRARY_LOADED,
                 Text.of("library.stub", group.consequence(), fault.binding().name()))
             : group.finding(
-                "library-damaged",
+                FindingId.LIBRARY_DAMAGED,
                 Text.of(
                     "library.damaged",
                     group.consequence(),

@@ -1,17 +1,18 @@
 package dev.gpudoctor.rules.library;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ final class LibraryMissing implements Rule {
     // One finding for each framework, shared by those whose first lack is the same.
     Function<LibraryFault, Object> cause =
         fault ->
-            fault.stack().libraryFaults().stream()
+            fault.program().libraryFaults().stream()
                 .filter(missing)
                 .findFirst()
                 .orElseThrow()
@@ -41,14 +42,15 @@ final class LibraryMissing implements Rule {
   }
 
   private static Finding describe(Analysis analysis, FaultGroup group) {
-    Stack stack = group.first().stack();
+    Program program = group.first().program();
     Finding.Builder finding =
         group.finding(
-            "library-missing", Text.of("library.missing", group.consequence(), group.subject()));
+            FindingId.LIBRARY_MISSING,
+            Text.of("library.missing", group.consequence(), group.subject()));
     finding.evidence("missing", group.names().size() > 2 ? group.names() : null);
     if (analysis.matrix().libraries().ofFile(group.names().get(0)) != null) {
-      Version cuda = stack.build().cuda();
-      Version cudnn = stack.build().cudnn();
+      Version cuda = program.build().cuda();
+      Version cudnn = program.build().cudnn();
       finding.evidence(
           "built-for",
           cuda == null
@@ -60,13 +62,13 @@ final class LibraryMissing implements Rule {
       finding.evidence(
           "found",
           other.isSound()
-              ? Wording.copy(other, stack.versionOf(other))
+              ? Wording.copy(other, program.versionOf(other))
               : Text.of("common.noted", other.path(), LibraryWording.defect(other)));
     }
     return finding
         .remedy(LibraryNotOnPath.links(analysis, group))
         .remedy(group.provide())
-        .remedy(new Action.ReplaceFramework(stack.key()))
+        .remedy(new Action.ReplaceFramework(program.key()))
         .build();
   }
 

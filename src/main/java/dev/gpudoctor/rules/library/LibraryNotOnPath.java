@@ -1,20 +1,24 @@
 package dev.gpudoctor.rules.library;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.WindowsSearch;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.SearchEdits;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -28,30 +32,33 @@ final class LibraryNotOnPath implements Rule {
   public List<? extends Outcome> check(Analysis analysis) {
     List<Outcome> outcomes = new ArrayList<>();
     for (FaultGroup group :
-        FaultGroup.of(analysis, LibraryNotOnPath::applies, fault -> fault.stack().key())) {
-      Stack stack = group.first().stack();
-      String call = stack.framework().wheelsNeedCall();
-      boolean upToTheProgram =
-          call != null
-              && group.faults().stream()
-                  .allMatch(fault -> stack.isInWheel(fault.elsewhere().get(0)));
+        FaultGroup.of(analysis, LibraryNotOnPath::applies, fault -> fault.program().key())) {
+      Program program = group.first().program();
+      String call =
+          program instanceof Stack stack
+                  && group.faults().stream()
+                      .allMatch(fault -> stack.isInWheel(fault.elsewhere().get(0)))
+              ? stack.framework().wheelsNeedCall()
+              : null;
+      boolean upToTheProgram = call != null;
       Finding.Builder finding =
           upToTheProgram
               ? Finding.warning(
-                      "library-not-on-path",
-                      group.names().get(0),
-                      Text.of("library.off-path.call", stack.label(), call))
-                  .affects(stack.key())
+                      FindingId.LIBRARY_NOT_ON_PATH,
+                      new Subject(Subject.Kind.LIBRARY, group.names()),
+                      Text.of("library.off-path.call", program.label(), call))
+                  .affects(program.key())
               : group.finding(
-                  "library-not-on-path",
+                  FindingId.LIBRARY_NOT_ON_PATH,
                   Text.of("library.off-path", group.consequence(), group.subject()));
       outcomes.add(complete(analysis, group, finding));
       if (upToTheProgram) {
         outcomes.add(
             new Unchecked(
-                Text.literal(stack.label()),
+                Text.literal(program.label()),
                 Text.of("library.off-path.call.doubt", call),
-                List.of(stack.key())));
+                Link.LIBRARIES,
+                List.of(program.key())));
       }
     }
     return outcomes;
@@ -68,7 +75,7 @@ final class LibraryNotOnPath implements Rule {
       if (fault.elsewhere().stream().noneMatch(copy -> byFolder.containsKey(copy.folder()))) {
         Copy copy = fault.elsewhere().get(0);
         byFolder.put(copy.folder(), copy);
-        finding.evidence("installed", Wording.copy(copy, fault.stack().versionOf(copy)));
+        finding.evidence("installed", Wording.copy(copy, fault.program().versionOf(copy)));
       }
     }
     String variable = analysis.snapshot().os().libraryPathVariable();
@@ -86,7 +93,7 @@ final class LibraryNotOnPath implements Rule {
         .remedy(
             byFolder.values().stream().map(copy -> SearchEdits.prefer(analysis, copy)).toList());
     if (windows) {
-      DllRemedies.withoutPath(analysis, group.first().stack(), byFolder.values())
+      DllRemedies.withoutPath(analysis, group.first().program(), byFolder.values())
           .forEach(finding::remedy);
     }
     return finding.remedy(group.provide()).build();
@@ -95,7 +102,7 @@ final class LibraryNotOnPath implements Rule {
   /** A Windows Path is too long to print; what matters is why it did not help. */
   private static Text searchedOnWindows(
       Analysis analysis, FaultGroup group, Set<TargetPath> folders) {
-    if (WindowsSearch.isPackaged(group.first().stack().environment())) {
+    if (WindowsSearch.isPackaged(group.first().program().environment())) {
       return Text.of("library.off-path.store");
     }
     boolean onPath = WindowsSearch.path(analysis.snapshot()).keySet().containsAll(folders);
@@ -121,13 +128,13 @@ final class LibraryNotOnPath implements Rule {
                   copy ->
                       copy.isSound()
                           && (name.equals(copy.binary().soname())
-                              || (name.endsWith(".so") && fault.stack().isInEnvironment(copy))))
+                              || (name.endsWith(".so") && fault.program().isInEnvironment(copy))))
               .filter(
                   copy ->
                       culprit == null
                           ? !analysis.folders().names(copy.folder()).contains(name)
                           : copy.folder().equals(culprit.folder()))
-              .min(Comparator.comparing(copy -> !fault.stack().isInEnvironment(copy)))
+              .min(Comparator.comparing(copy -> !fault.program().isInEnvironment(copy)))
               .orElse(null);
       if (file == null) {
         return List.of();

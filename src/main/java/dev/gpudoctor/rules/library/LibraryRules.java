@@ -13,6 +13,7 @@ public final class LibraryRules {
         new LibraryDamaged(),
         new LibraryNotOnPath(),
         new LibraryMissing(),
+        new LoaderRefuses(),
         new LibraryTooOld(),
         new CudnnMismatch(),
         new LibraryUnknown());

@@ -3,12 +3,13 @@ package dev.gpudoctor.rules.library;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
 import dev.gpudoctor.analysis.loader.Copy;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 
 /**
@@ -31,9 +32,9 @@ final class LibraryShadowed implements Rule {
     Finding.Builder finding =
         group
             .finding(
-                "library-shadowed",
+                FindingId.LIBRARY_SHADOWED,
                 Text.of("library.shadowed", group.consequence(), fault.binding().name()))
-            .evidence("hides", Wording.copy(hidden, fault.stack().versionOf(hidden)))
+            .evidence("hides", Wording.copy(hidden, fault.program().versionOf(hidden)))
             .evidence("why", Text.of("library.shadowed.why", LibraryWording.flaw(fault)))
             .evidence("shows-as", LibraryWording.symptom(fault));
     return group.withReplacements(analysis, finding).build();

@@ -3,11 +3,12 @@ package dev.gpudoctor.rules.library;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.SearchEdits;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -29,18 +30,23 @@ final class LibraryTooOld implements Rule {
         .toList();
   }
 
+  static Finding.Builder finding(FaultGroup group) {
+    LibraryFault fault = group.first();
+    return group
+        .finding(
+            FindingId.LIBRARY_TOO_OLD,
+            Text.of(
+                "library.too-old",
+                group.consequence(),
+                fault.binding().name(),
+                LibraryWording.flaw(fault)))
+        .evidence("shows-as", LibraryWording.symptom(fault));
+  }
+
   private static Finding describe(Analysis analysis, FaultGroup group) {
     LibraryFault fault = group.first();
     Finding.Builder finding =
-        group
-            .finding(
-                "library-too-old",
-                Text.of(
-                    "library.too-old",
-                    group.consequence(),
-                    fault.binding().name(),
-                    LibraryWording.flaw(fault)))
-            .evidence("shows-as", LibraryWording.symptom(fault))
+        finding(group)
             // It may be the importer that came from outside, and is too new.
             .remedy(SearchEdits.drop(fault.binding().importerFailedBy(fault.culprit())));
     return group.withReplacements(analysis, finding).build();

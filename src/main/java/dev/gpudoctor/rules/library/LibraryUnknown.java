@@ -3,14 +3,16 @@ package dev.gpudoctor.rules.library;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.CudnnSet;
-import dev.gpudoctor.analysis.Loading;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.cudnn.CudnnRange;
+import dev.gpudoctor.analysis.cudnn.CudnnSet;
 import dev.gpudoctor.analysis.loader.Binding;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.analysis.program.Loading;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,8 +23,8 @@ final class LibraryUnknown implements Rule {
   @Override
   public List<Unchecked> check(Analysis analysis) {
     List<Unchecked> gaps = new ArrayList<>();
-    for (Stack stack : analysis.gpuStacks()) {
-      Loading loading = stack.loading();
+    for (Program program : analysis.gpuPrograms()) {
+      Loading loading = program.loading();
       Map<String, List<String>> namesByReason = new LinkedHashMap<>();
       for (Binding binding : loading.bindings()) {
         if (binding.unknown() != null
@@ -33,31 +35,31 @@ final class LibraryUnknown implements Rule {
               .add(binding.name());
         }
       }
-      List<String> key = List.of(stack.key());
+      List<String> key = List.of(program.key());
       namesByReason.forEach(
           (reason, names) ->
               gaps.add(
                   new Unchecked(
-                      Text.of("library.what.names", names, stack.label()),
-                      Text.literal(reason),
+                      Text.of("library.what.names", names, program.label()),
+                      Reason.text(reason),
+                      Link.LIBRARIES,
                       key)));
       loading.gaps().stream()
           .limit(1)
           .forEach(
               reason ->
-                  gaps.add(new Unchecked(Text.of("library.what", stack.label()), reason, key)));
+                  gaps.add(
+                      new Unchecked(
+                          Text.of("library.what", program.label()), reason, Link.LIBRARIES, key)));
       CudnnSet cudnn = loading.cudnn();
-      Version built = stack.build().cudnn();
-      if (cudnn != null
-          && cudnn.version() == null
-          && stack.framework().checksCudnn()
-          && built != null
-          && built.length() > 1) {
+      CudnnRange range = program.checkedCudnn();
+      if (cudnn != null && cudnn.version() == null && range != null && range.built().length() > 1) {
         gaps.add(
             new Unchecked(
-                Text.of("library.what.cudnn", stack.label()),
+                Text.of("library.what.cudnn", program.label()),
                 Text.of(
                     "library.cudnn-unversioned", requireNonNull(cudnn.answering().winner()).path()),
+                Link.LIBRARIES,
                 key));
       }
     }

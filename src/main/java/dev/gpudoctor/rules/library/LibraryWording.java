@@ -2,13 +2,11 @@ package dev.gpudoctor.rules.library;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpudoctor.analysis.LibraryFault;
 import dev.gpudoctor.analysis.loader.Copy;
-import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Binary;
-import dev.gpudoctor.model.Dlls;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Dlls;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +30,9 @@ public final class LibraryWording {
     if (Dlls.isDll(fault.binding().name()) && fault.kind() != LibraryFault.Kind.CUDNN_MIXED) {
       return DllRemedies.symptom(fault);
     }
+    if (fault.kind() == LibraryFault.Kind.EXECUTABLE_STACK) {
+      return Text.literal("cannot enable executable stack as shared object requires");
+    }
     Copy culprit = fault.culprit();
     List<String> unmet = culprit == null ? List.of() : fault.binding().unmetBy(culprit);
     if (!unmet.isEmpty()) {
@@ -54,7 +55,10 @@ public final class LibraryWording {
     return switch (fault.kind()) {
       case DAMAGED, OTHER_MAJOR -> defect(requireNonNull(fault.culprit()));
       case CUDNN_VERSION ->
-          Text.of("library.flaw.cudnn-version", fault.found(), acceptedCudnn(fault));
+          Text.of(
+              "library.flaw.cudnn-version",
+              fault.found(),
+              requireNonNull(fault.program().checkedCudnn()).describe());
       case CUDNN_CUDA ->
           Text.of(
               "library.flaw.cudnn-cuda",
@@ -63,16 +67,13 @@ public final class LibraryWording {
       case CUDNN_MIXED -> Text.of("library.flaw.cudnn-mixed", fault.found(), fault.wanted());
       case BELOW_MINIMUM -> Text.of("library.flaw.minimum", fault.found(), fault.wanted());
       case STUB -> Text.of("library.flaw.stub");
-      case MISSING, LACKS_SYMBOLS -> Text.of("library.flaw.symbols");
+      case OLD_GLIBC -> Text.of("library.flaw.glibc");
+      case EXECUTABLE_STACK -> Text.of("library.flaw.stack");
+      case MISSING, LACKS_SYMBOLS ->
+          Text.of(
+              fault.binding().isUnresolvedItself()
+                  ? "library.flaw.unresolved"
+                  : "library.flaw.symbols");
     };
-  }
-
-  static Text acceptedCudnn(LibraryFault fault) {
-    Version built = requireNonNull(fault.wanted());
-    Release row = fault.stack().build().row();
-    boolean exact = built.length() == 1 || (row != null && row.needsSameCudnnMinor());
-    return exact
-        ? Text.literal(built.first(2) + ".x")
-        : Text.of("library.cudnn-from", built.first(2), built.major());
   }
 }

@@ -1,7 +1,7 @@
 package dev.gpudoctor.rules.matlab;
 
-import dev.gpudoctor.model.Machine;
-import dev.gpudoctor.model.TargetPath;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.TargetPath;
 import org.jspecify.annotations.Nullable;
 
 /** The MATLAB statements that compile MatConvNet for the GPU. */

@@ -3,43 +3,40 @@ package dev.gpudoctor.rules.matlab;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.CudnnInventory;
 import dev.gpudoctor.analysis.HostCompilers;
-import dev.gpudoctor.analysis.loader.Copy;
-import dev.gpudoctor.analysis.loader.ProcessImage;
+import dev.gpudoctor.analysis.cudnn.CudnnInventory;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.matrix.LoadStep;
 import dev.gpudoctor.matrix.MatlabRelease;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.CudnnHeader;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.HostCompiler;
-import dev.gpudoctor.model.MatlabFacts;
-import dev.gpudoctor.model.MatlabFacts.Cudnn;
-import dev.gpudoctor.model.MatlabFacts.MatConvNet;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Unchecked;
-import dev.gpudoctor.model.Version;
-import dev.gpudoctor.rules.SearchEdits;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.CudnnHeader;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.HostCompiler;
+import dev.gpudoctor.snapshot.MatlabFacts;
+import dev.gpudoctor.snapshot.MatlabFacts.Cudnn;
+import dev.gpudoctor.snapshot.MatlabFacts.MatConvNet;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Whether MatConvNet's MEX files will load and, where they must be compiled, with which toolkit,
- * cuDNN and compiler.
- */
+/** Where MatConvNet's MEX files must be compiled: with which toolkit, cuDNN and compiler. */
 final class MatConvNetBuild {
   private static final int LAST_CUDNN = 7;
   private static final int FIRST_CUDNN = 4;
@@ -63,21 +60,14 @@ final class MatConvNetBuild {
   }
 
   List<Outcome> check() {
+    Program program = analysis.program(sources.key());
     MatlabFacts.Mex mex = sources.mex();
-    List<String> missing = mex == null ? List.of() : missing(mex);
-    boolean works = mex != null && !mex.needed().isEmpty() && missing.isEmpty();
+    boolean works = program.build().usesCuda() && program.libraryFaults().isEmpty();
     Toolkit toolkit = toolkit();
     List<Finding.Builder> findings = new ArrayList<>();
-    String call = null;
-    if (toolkit != null) {
+    String call = call();
+    if (toolkit != null && call != null) {
       Cudnn cudnn = cudnn(toolkit);
-      call =
-          CompileCall.of(
-              snapshot.machine(),
-              sources.root(),
-              toolkit.root(),
-              cudnn == null ? null : cudnn.root(),
-              compilerOffPath(toolkit));
       findings.add(recipe(toolkit, call));
       // What is compiled already needs neither a compiler nor headers.
       if (!works) {
@@ -86,67 +76,41 @@ final class MatConvNetBuild {
     } else if (!works) {
       findings.add(noToolkit());
     }
-    if (mex != null && !works) {
-      findings.add(unfit(mex, missing, call));
+    if (mex != null && !program.build().usesCuda()) {
+      findings.add(
+          Finding.error(
+                  FindingId.CPU_ONLY_BUILD,
+                  Subject.ofPackage(MatConvNet.NAME),
+                  Text.of("matlab.cpu-only"))
+              .evidence("in", mex.path())
+              .remedy(new Action.ReplaceFramework(sources.key())));
     }
     List<Outcome> outcomes = new ArrayList<>();
     findings.forEach(finding -> outcomes.add(finding.affects(sources.key()).build()));
     if (mex == null && call != null) {
       outcomes.add(
-          new Unchecked(Text.of("matlab.mex"), Text.of("matlab.mex.unbuilt", call), List.of()));
+          new Unchecked(
+              Text.of("matlab.mex"),
+              Text.of("matlab.mex.unbuilt", call),
+              Link.GPU_CODE,
+              List.of(sources.key())));
     }
     return outcomes;
   }
 
-  private List<String> missing(MatlabFacts.Mex mex) {
-    ProcessImage process = analysis.start(null);
-    List<String> missing = new ArrayList<>();
-    for (String name : mex.needed()) {
-      boolean near =
-          mex.beside().contains(name)
-              || (matlab != null && matlab.libraries().stream().anyMatch(name::equalsIgnoreCase));
-      if (!near
-          && !process.open(List.of(name), null, LoadStep.Need.GPU)
-          && requireNonNull(process.binding(name)).unknown() == null) {
-        missing.add(name);
-      }
+  /** The MATLAB statements that compile it; null where no toolkit can. */
+  @Nullable String call() {
+    Toolkit toolkit = toolkit();
+    if (toolkit == null) {
+      return null;
     }
-    return missing;
-  }
-
-  private Finding.Builder unfit(MatlabFacts.Mex mex, List<String> missing, @Nullable String call) {
-    Finding.Builder finding;
-    if (missing.isEmpty()) {
-      finding = Finding.error("cpu-only-build", MatConvNet.NAME, Text.of("matlab.cpu-only"));
-    } else {
-      List<Copy> copies =
-          missing.stream()
-              .flatMap(
-                  name ->
-                      analysis.folders().everywhere(name::equalsIgnoreCase).stream()
-                          .filter(Copy::isSound)
-                          .limit(1))
-              .toList();
-      boolean installed = copies.size() == missing.size();
-      finding =
-          Finding.error(
-                  installed ? "library-not-on-path" : "library-missing",
-                  missing.get(0),
-                  Text.of("matlab.mex.invalid", missing))
-              .evidence("shows-as", "Invalid MEX-file");
-      if (installed) {
-        copies.forEach(copy -> finding.evidence("installed", copy.path()));
-        finding.remedy(
-            copies.stream().map(copy -> SearchEdits.prefer(analysis, copy)).distinct().toList());
-      }
-    }
-    return finding
-        .evidence("in", mex.path())
-        .remedy(call == null ? List.of() : List.of(compile(call)));
-  }
-
-  private static Action compile(String call) {
-    return Action.Advice.of(Text.of("matlab.compile.fix", call));
+    Cudnn cudnn = cudnn(toolkit);
+    return CompileCall.of(
+        snapshot.machine(),
+        sources.root(),
+        toolkit.root(),
+        cudnn == null ? null : cudnn.root(),
+        compilerOffPath(toolkit));
   }
 
   /** Of those that can serve the GPU: one that has a compiler, MATLAB's own CUDA, the oldest. */
@@ -250,9 +214,9 @@ final class MatConvNetBuild {
             && matlab.release().compareTo(FIRST_RELEASE_WITH_NEW_API) >= 0;
     boolean own = matlabCuda == null || matlabCuda.equals(release(toolkit));
     return Finding.of(
-            own ? "matconvnet-build" : "toolkit-mismatch",
+            own ? FindingId.MATCONVNET_BUILD : FindingId.TOOLKIT_MISMATCH,
             Severity.NOTE,
-            MatConvNet.NAME,
+            Subject.ofPackage(MatConvNet.NAME),
             own
                 ? Text.of("matlab.recipe", release(toolkit))
                 : Text.of("matlab.recipe.other", release(toolkit), matlabCuda))
@@ -266,15 +230,18 @@ final class MatConvNetBuild {
     Gpu unserved = unservedBy(toolkit);
     if (unserved != null) {
       findings.add(
-          Finding.error("gpu-too-old", MatConvNet.NAME, Text.of("matlab.toolkit.drops", release))
+          Finding.error(
+                  FindingId.GPU_TOO_OLD,
+                  Subject.ofPackage(MatConvNet.NAME),
+                  Text.of("matlab.toolkit.drops", release))
               .evidence("gpu", Wording.gpu(unserved))
               .remedy(installToolkit()));
     } else if (!analysis.driver().runs(release) && !release.equals(matlabCuda)) {
       Rows.Cuda row = analysis.matrix().cuda(release);
       findings.add(
           Finding.error(
-                  "driver-too-old",
-                  MatConvNet.NAME,
+                  FindingId.DRIVER_TOO_OLD,
+                  Subject.ofPackage(MatConvNet.NAME),
                   Text.of("matlab.driver", "MatConvNet", release))
               .evidence("driver", analysis.driver().version())
               .remedy(new Action.InstallDriver(row == null ? Integer.MAX_VALUE : row.branch())));
@@ -285,7 +252,9 @@ final class MatConvNetBuild {
       HostCompilers accepted = new HostCompilers(analysis.matrix(), toolkit);
       Finding.Builder finding =
           Finding.error(
-                  "compiler-unsupported", MatConvNet.NAME, Text.of("matlab.compiler", release))
+                  FindingId.COMPILER_UNSUPPORTED,
+                  Subject.ofPackage(MatConvNet.NAME),
+                  Text.of("matlab.compiler", release))
               .evidence("supports", windows ? accepted.visualStudios() : accepted.newestGcc())
               .remedy(
                   Action.Advice.of(
@@ -299,8 +268,8 @@ final class MatConvNetBuild {
         cudnn == null ? cudnns(toolkit).stream().limit(1).toList() : List.<Cudnn>of()) {
       findings.add(
           Finding.warning(
-                  "cudnn-version-mismatch",
-                  MatConvNet.NAME,
+                  FindingId.CUDNN_VERSION_MISMATCH,
+                  Subject.ofPackage(MatConvNet.NAME),
                   Text.of("matlab.cudnn", refused.version(), FIRST_CUDNN, LAST_CUDNN))
               .evidence("in", refused.root())
               .remedy(
@@ -316,7 +285,10 @@ final class MatConvNetBuild {
   }
 
   private Finding.Builder noToolkit() {
-    return Finding.error("toolkit-incomplete", MatConvNet.NAME, Text.of("matlab.no-toolkit"))
+    return Finding.error(
+            FindingId.TOOLKIT_INCOMPLETE,
+            Subject.ofPackage(MatConvNet.NAME),
+            Text.of("matlab.no-toolkit"))
         .remedy(installToolkit());
   }
 

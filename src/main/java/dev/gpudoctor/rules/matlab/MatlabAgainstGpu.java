@@ -3,18 +3,21 @@ package dev.gpudoctor.rules.matlab;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.matrix.Basis;
 import dev.gpudoctor.matrix.MatlabRelease;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.MatlabFacts;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.MatlabFacts;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -33,7 +36,9 @@ final class MatlabAgainstGpu {
 
   List<Outcome> check() {
     if (facts.installations().isEmpty()) {
-      return List.of(new Unchecked(Text.literal("MATLAB"), Text.of("matlab.not-found"), affected));
+      return List.of(
+          new Unchecked(
+              Text.literal("MATLAB"), Text.of("matlab.not-found"), Link.INTERPRETER, affected));
     }
     MatlabFacts.Matlab matlab = facts.installations().get(0);
     if (affected.isEmpty() && !Objects.equals(matlab.parallelToolbox(), true)) {
@@ -42,7 +47,10 @@ final class MatlabAgainstGpu {
     String name = "MATLAB " + Objects.toString(matlab.release(), matlab.root().name());
     if (Objects.equals(matlab.parallelToolbox(), false)) {
       return List.of(
-          Finding.error("toolkit-incomplete", name, Text.of("matlab.no-toolbox", name))
+          Finding.error(
+                  FindingId.TOOLKIT_INCOMPLETE,
+                  Subject.ofPackage(name),
+                  Text.of("matlab.no-toolbox", name))
               .evidence("in", matlab.root())
               .remedy(Action.Advice.of(Text.of("matlab.no-toolbox.fix")))
               .affects(affected)
@@ -50,13 +58,19 @@ final class MatlabAgainstGpu {
     }
     MatlabRelease row = MatlabRelease.named(analysis.matrix(), matlab.release());
     if (row == null) {
-      return List.of(new Unchecked(Text.literal(name), Text.of("matlab.unknown"), affected));
+      return List.of(
+          new Unchecked(Text.literal(name), Text.of("matlab.unknown"), Link.INTERPRETER, affected));
     }
     List<Finding.Builder> findings = new ArrayList<>();
     if (!analysis.driver().runs(row.cuda())) {
       Rows.Cuda cuda = analysis.matrix().cuda(row.cuda());
       findings.add(
-          finding("driver-too-old", name, row, "cuda", Text.of("matlab.driver", name, row.cuda()))
+          finding(
+                  FindingId.DRIVER_TOO_OLD,
+                  name,
+                  row,
+                  "cuda",
+                  Text.of("matlab.driver", name, row.cuda()))
               .evidence("driver", analysis.driver().version())
               .remedy(new Action.InstallDriver(cuda == null ? 0 : cuda.branch())));
     }
@@ -86,14 +100,14 @@ final class MatlabAgainstGpu {
     Finding.Builder finding =
         requireNonNull(gpu.capability()).isBelow(row.minCapability())
             ? finding(
-                "gpu-too-old",
+                FindingId.GPU_TOO_OLD,
                 name,
                 row,
                 "minCapability",
                 Text.of("matlab.too-old", name, row.minCapability()))
             : Finding.warning(
-                    "gpu-too-new",
-                    name,
+                    FindingId.GPU_TOO_NEW,
+                    Subject.ofPackage(name),
                     Text.of(row.refusesNewer() ? "matlab.too-new.refused" : "matlab.too-new", name))
                 .evidence("basis", Wording.grade(row.basis().of("maxCapability")));
     return finding
@@ -107,8 +121,9 @@ final class MatlabAgainstGpu {
   }
 
   private static Finding.Builder finding(
-      String id, String name, MatlabRelease row, String field, Text title) {
+      FindingId id, String name, MatlabRelease row, String field, Text title) {
     Basis.Grade grade = row.basis().of(field);
-    return Finding.of(id, grade.strongest(), name, title).evidence("basis", Wording.grade(grade));
+    return Finding.of(id, grade.strongest(), Subject.ofPackage(name), title)
+        .evidence("basis", Wording.grade(grade));
   }
 }

@@ -1,29 +1,17 @@
 package dev.gpudoctor.rules.matlab;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.MatlabFacts;
-import dev.gpudoctor.model.Outcome;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Outcome;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.MatlabFacts;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The rules on MATLAB and MatConvNet. */
 public final class MatlabRules {
-  /** Faults of the machine itself, which stop MatConvNet as they stop any framework. */
-  private static final Set<String> MACHINE_FAULTS =
-      Set.of(
-          "gpu-missing",
-          "gpu-not-exposed",
-          "gpu-hidden",
-          "gpu-faulted",
-          "driver-missing",
-          "driver-not-loaded",
-          "driver-version-mismatch",
-          "driver-drops-gpu",
-          "fabric-manager-missing",
-          "wsl-linux-driver");
 
   private MatlabRules() {}
 
@@ -43,7 +31,14 @@ public final class MatlabRules {
     return outcomes;
   }
 
-  public static boolean stopsEveryProgram(Finding finding) {
-    return MACHINE_FAULTS.contains(finding.id());
+  /** The advice to compile this program anew; null where it is no MEX file, or nothing can. */
+  public static @Nullable Action recompile(Analysis analysis, String program) {
+    MatlabFacts facts = analysis.snapshot().matlab();
+    MatlabFacts.MatConvNet sources = facts == null ? null : facts.matconvnet();
+    String call =
+        facts == null || sources == null || !sources.key().equals(program)
+            ? null
+            : new MatConvNetBuild(analysis, facts, sources).call();
+    return call == null ? null : Action.Advice.of(Text.of("matlab.compile.fix", call));
   }
 }

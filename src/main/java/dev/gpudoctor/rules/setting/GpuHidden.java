@@ -1,16 +1,19 @@
 package dev.gpudoctor.rules.setting;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.DeviceMask;
-import dev.gpudoctor.analysis.Devices;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Unchecked;
+import dev.gpudoctor.analysis.gpu.DeviceMask;
+import dev.gpudoctor.analysis.gpu.Devices;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.driver.Withheld;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.text.Text;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -30,7 +33,8 @@ final class GpuHidden implements Rule {
           new Unchecked(
               Text.literal(Devices.MASK),
               Text.of("setting.hidden.unknown"),
-              analysis.everyStack()));
+              Link.DRIVER,
+              analysis.everyProgram()));
     }
     if (!visible.isEmpty()) {
       return List.of();
@@ -41,11 +45,14 @@ final class GpuHidden implements Rule {
       }
       // The scheduler's own values: unsetting them would take another job's GPU.
       if (mask.isEmpty() || mask.equals("NoDevFiles")) {
-        return List.of(Withheld.byScheduler().affects(analysis.everyStack()).build());
+        return List.of(Withheld.byScheduler().affects(analysis.everyProgram()).build());
       }
     }
     Finding.Builder finding =
-        Finding.error("gpu-hidden", Devices.MASK, Text.of("setting.hidden", Devices.MASK))
+        Finding.error(
+                FindingId.GPU_HIDDEN,
+                Subject.variable(Devices.MASK),
+                Text.of("setting.hidden", Devices.MASK))
             .evidence(
                 "value",
                 Text.of("setting.hidden." + reason(mask, all.size()), mask, all.size() - 1));
@@ -58,7 +65,7 @@ final class GpuHidden implements Rule {
                 analysis.snapshot().isSlurmJob()
                     ? Action.Advice.of(Text.of("setting.hidden.slurm"))
                     : new Action.SetVariable(Devices.MASK, null))
-            .affects(analysis.everyStack())
+            .affects(analysis.everyProgram())
             .build());
   }
 

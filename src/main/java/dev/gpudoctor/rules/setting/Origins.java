@@ -1,11 +1,12 @@
 package dev.gpudoctor.rules.setting;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Remedy;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.Remedy;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.text.Text;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +27,10 @@ public final class Origins {
         }
       }
     }
-    found.addAll(of(analysis, finding.subject(), analysis.snapshot().variable(finding.subject())));
+    if (finding.subject().kind() == Subject.Kind.VARIABLE) {
+      String variable = finding.subject().name();
+      found.addAll(of(analysis, variable, analysis.snapshot().variable(variable)));
+    }
     if (found.isEmpty()) {
       return finding;
     }

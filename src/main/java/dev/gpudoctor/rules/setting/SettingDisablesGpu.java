@@ -1,18 +1,20 @@
 package dev.gpudoctor.rules.setting;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Reach;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.gpu.Reach;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.LoadStep;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.GpuCode;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.GpuCode;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -36,8 +38,8 @@ final class SettingDisablesGpu implements Rule {
               if (!stopped.isEmpty()) {
                 findings.add(
                     Finding.error(
-                            "setting-disables-gpu",
-                            variable,
+                            FindingId.SETTING_DISABLES_GPU,
+                            Subject.variable(variable),
                             Text.of(
                                 "setting.disables",
                                 Wording.consequence(stopped, LoadStep.Need.GPU),
@@ -53,8 +55,8 @@ final class SettingDisablesGpu implements Rule {
               } else if (variable.equals(FORCE_PTX) && value.equals("1")) {
                 findings.add(
                     Finding.warning(
-                            "setting-disables-gpu",
-                            variable,
+                            FindingId.SETTING_DISABLES_GPU,
+                            Subject.variable(variable),
                             Text.of("setting.forces-ptx", variable))
                         .remedy(new Action.SetVariable(variable, null))
                         .build());

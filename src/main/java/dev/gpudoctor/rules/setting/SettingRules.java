@@ -11,10 +11,12 @@ public final class SettingRules {
 
   public static List<Rule> all() {
     return List.of(
+        new DeviceOrder(),
         new GpuHidden(),
         new SettingDisablesGpu(),
         new ValueNotUnderstood(),
-        new PathSettings(),
+        new ToolkitVariables(),
+        new LibraryPathEntries(),
         new PipElsewhere(),
         new WheelsAtOdds());
   }

@@ -1,17 +1,19 @@
 package dev.gpudoctor.rules.setting;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Habits;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Misspelling;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.XlaPlaces;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.Misspelling;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.XlaPlaces;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,16 +23,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A variable's name or value is not one that its reader understands. */
 final class ValueNotUnderstood implements Rule {
-  static final String ID = "setting-invalid";
-  private static final int MAX_CHARS = 4 << 10;
+  static final FindingId ID = FindingId.SETTING_INVALID;
 
   @Override
   public List<Finding> check(Analysis analysis) {
     Snapshot snapshot = analysis.snapshot();
     Map<String, Finding> byVariable = new LinkedHashMap<>();
     for (Stack stack : analysis.gpuStacks()) {
-      Habits.Row habits = Habits.of(analysis.matrix(), stack.framework().name());
-      for (Habits.Value rule : habits == null ? List.<Habits.Value>of() : habits.values()) {
+      for (Habits.Value rule : stack.framework().values()) {
         Finding finding = inspect(snapshot, stack, rule);
         if (finding != null) {
           byVariable.merge(
@@ -45,10 +45,14 @@ final class ValueNotUnderstood implements Rule {
         .variables()
         .forEach(
             (name, value) -> {
-              String meant = snapshot.os() == Os.WINDOWS ? null : Misspelling.meant(name);
+              String meant =
+                  snapshot.os() == Os.WINDOWS
+                      ? null
+                      : Misspelling.meant(name, analysis.matrix().variables());
               if (meant != null && snapshot.variable(meant) == null) {
                 findings.add(
-                    Finding.warning(ID, name, Text.of("setting.misspelt", name, meant))
+                    Finding.warning(
+                            ID, Subject.variable(name), Text.of("setting.misspelt", name, meant))
                         .remedy(
                             new Action.SetVariable(name, null),
                             new Action.SetVariable(meant, value))
@@ -62,7 +66,7 @@ final class ValueNotUnderstood implements Rule {
   private static @Nullable Finding inspect(Snapshot snapshot, Stack stack, Habits.Value rule) {
     String variable = rule.variable();
     String value = snapshot.variable(variable);
-    if (value == null || value.length() > MAX_CHARS) {
+    if (value == null || value.length() > Habits.LONGEST_VALUE) {
       return null;
     }
     String other = rule.excludes();
@@ -70,7 +74,9 @@ final class ValueNotUnderstood implements Rule {
         && !value.isEmpty()
         && !snapshot.variables().getOrDefault(other, "").isEmpty()) {
       return Finding.error(
-              ID, variable, Text.of("setting.exclusive", stack.label(), variable, other))
+              ID,
+              Subject.variable(variable),
+              Text.of("setting.exclusive", stack.label(), variable, other))
           .remedy(new Action.SetVariable(variable, null))
           .affects(stack.key())
           .build();
@@ -83,7 +89,7 @@ final class ValueNotUnderstood implements Rule {
         Finding.of(
                 ID,
                 rule.fatal() ? Severity.ERROR : Severity.WARNING,
-                variable,
+                Subject.variable(variable),
                 Text.of(
                     rule.fatal() ? "setting.fatal" : "setting.ignored", stack.label(), variable))
             .evidence("value", value)

@@ -3,21 +3,23 @@ package dev.gpudoctor.rules.toolkit;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Distro;
 import dev.gpudoctor.analysis.HostCompilers;
 import dev.gpudoctor.analysis.HostCompilers.Limits;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.HostCompiler;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.shell.Distro;
+import dev.gpudoctor.snapshot.HostCompiler;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -54,9 +56,9 @@ final class CompilerUnsupported implements Rule {
     boolean tooOld = limits.oldest() != null && compiler.version().isBelow(limits.oldest());
     Finding.Builder finding =
         Finding.of(
-                "compiler-unsupported",
+                FindingId.COMPILER_UNSUPPORTED,
                 severity,
-                "nvcc",
+                Subject.tool("nvcc"),
                 Text.of(
                     tooOld ? "toolkit.compiler.old" : "toolkit.compiler",
                     release,

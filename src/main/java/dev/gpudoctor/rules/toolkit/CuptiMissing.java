@@ -1,17 +1,19 @@
 package dev.gpudoctor.rules.toolkit;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.Binding;
 import dev.gpudoctor.analysis.loader.Copy;
 import dev.gpudoctor.analysis.loader.ProcessImage;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Habits;
 import dev.gpudoctor.matrix.LoadStep;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,15 +21,15 @@ import java.util.List;
  * A toolkit keeps CUPTI in a folder of its own, which a profiler does not find. Nothing else
  * suffers.
  */
-final class CuptiMissing implements Rule {
+final class CuptiMissing implements Rule.OfRealMachine {
   @Override
   public List<Finding> check(Analysis analysis) {
-    if (analysis.snapshot().isDescribed() || analysis.snapshot().os() == Os.WINDOWS) {
+    if (analysis.snapshot().os() == Os.WINDOWS) {
       return List.of();
     }
     List<Finding> findings = new ArrayList<>();
     for (Stack stack : analysis.gpuStacks()) {
-      Habits.Row habits = Habits.of(analysis.matrix(), stack.framework().name());
+      Habits habits = stack.framework().habits();
       String name =
           habits == null || !habits.profilerOpensCupti()
               ? null
@@ -48,9 +50,9 @@ final class CuptiMissing implements Rule {
           && copies.stream().noneMatch(stack::isInEnvironment)) {
         findings.add(
             Finding.of(
-                    "toolkit-incomplete",
+                    FindingId.TOOLKIT_INCOMPLETE,
                     Severity.NOTE,
-                    name,
+                    Subject.library(name),
                     Text.of(
                         copies.isEmpty() ? "toolkit.cupti.missing" : "toolkit.cupti",
                         stack.label(),

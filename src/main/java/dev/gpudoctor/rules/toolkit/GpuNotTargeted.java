@@ -1,15 +1,17 @@
 package dev.gpudoctor.rules.toolkit;
 
 import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Rows;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 
 /** The active toolkit's nvcc cannot compile for a GPU. */
@@ -43,9 +45,9 @@ final class GpuNotTargeted implements Rule {
             : tooOld && analysis.stacks().isEmpty() ? Severity.ERROR : Severity.WARNING;
     Finding.Builder finding =
         Finding.of(
-                tooOld ? "gpu-too-old" : "gpu-too-new",
+                tooOld ? FindingId.GPU_TOO_OLD : FindingId.GPU_TOO_NEW,
                 severity,
-                "nvcc",
+                Subject.tool("nvcc"),
                 Text.of(
                     tooOld ? "toolkit.target.dropped" : "toolkit.target.unknown",
                     release,

@@ -1,12 +1,14 @@
 package dev.gpudoctor.rules.toolkit;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.CudnnInventory;
-import dev.gpudoctor.model.CudnnHeader;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.cudnn.CudnnInventory;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.CudnnHeader;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,9 +34,9 @@ final class StaleCudnnHeader implements Rule {
                               || other.version().isIn(header.version().first(2))))) {
         findings.add(
             Finding.of(
-                    "cudnn-version-mismatch",
+                    FindingId.CUDNN_VERSION_MISMATCH,
                     Severity.NOTE,
-                    header.path(),
+                    Subject.place(header.path()),
                     Text.of("library.stale-header", header.version(), install.version()))
                 .evidence("header", header.path())
                 .evidence("installed", install.library().path())

@@ -1,12 +1,12 @@
 package dev.gpudoctor.rules.toolkit;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Distro;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.shell.Distro;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.function.Predicate;

@@ -1,31 +1,32 @@
 package dev.gpudoctor.rules.toolkit;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Habits;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
 import dev.gpudoctor.rules.Rule;
-import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a build would use does not fit together: two toolkits, or a toolkit and a framework. */
-final class ToolkitsDisagree implements Rule {
-  private static final String ID = "toolkit-mismatch";
+final class ToolkitsDisagree implements Rule.OfRealMachine {
+  private static final FindingId ID = FindingId.TOOLKIT_MISMATCH;
 
   @Override
   public List<Finding> check(Analysis analysis) {
     Snapshot snapshot = analysis.snapshot();
-    if (snapshot.os() == Os.WINDOWS || snapshot.isDescribed()) {
+    if (snapshot.os() == Os.WINDOWS) {
       return List.of();
     }
     List<Finding> findings = new ArrayList<>();
@@ -38,7 +39,8 @@ final class ToolkitsDisagree implements Rule {
         && home.release() != null
         && !first.equals(home.release())) {
       findings.add(
-          Finding.warning(ID, "CUDA_HOME", Text.of("toolkit.two", first, home.release()))
+          Finding.warning(
+                  ID, Subject.variable("CUDA_HOME"), Text.of("toolkit.two", first, home.release()))
               .evidence("toolkit.label.path", onPath.root())
               .evidence("toolkit.label.home", home.root())
               .remedy(ToolkitChoice.switchTo(analysis, home.release()::equals, first))
@@ -55,7 +57,7 @@ final class ToolkitsDisagree implements Rule {
 
   private static @Nullable Finding forExtensions(
       Analysis analysis, Stack stack, @Nullable Toolkit toolkit) {
-    Habits.Row habits = Habits.of(analysis.matrix(), stack.framework().name());
+    Habits habits = stack.framework().habits();
     Version wanted = stack.build().cuda();
     if (habits == null || habits.extensionSigns().isEmpty() || wanted == null) {
       return null;
@@ -74,7 +76,7 @@ final class ToolkitsDisagree implements Rule {
           Finding.of(
                   ID,
                   sign == null ? Severity.NOTE : Severity.WARNING,
-                  stack.framework().name(),
+                  Subject.ofPackage(stack.name()),
                   Text.of("toolkit.extension", stack.label(), release, wanted.first(2)))
               .evidence("toolkit.label.toolkit", toolkit.root());
     } else if (sign != null
@@ -83,16 +85,16 @@ final class ToolkitsDisagree implements Rule {
             || (toolkit.contents() != null && !toolkit.contents().headers()))) {
       finding =
           Finding.of(
-              "toolkit-incomplete",
+              FindingId.TOOLKIT_INCOMPLETE,
               Severity.NOTE,
-              "nvcc",
+              Subject.tool("nvcc"),
               Text.of("toolkit.extension.none", stack.label()));
     } else {
       return null;
     }
     return finding
         .evidence("toolkit.label.builder", sign)
-        .evidence("in", Wording.place(stack))
+        .evidence("in", stack.place())
         .remedy(ToolkitChoice.switchTo(analysis, other -> other.major() == wanted.major(), wanted))
         .build();
   }

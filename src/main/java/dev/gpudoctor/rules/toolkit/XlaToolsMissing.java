@@ -1,24 +1,27 @@
 package dev.gpudoctor.rules.toolkit;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Installer;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Outcome;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.finding.Unchecked;
 import dev.gpudoctor.matrix.Habits;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.LinuxFacts;
-import dev.gpudoctor.model.Outcome;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Unchecked;
-import dev.gpudoctor.model.Version;
-import dev.gpudoctor.model.XlaPlaces;
 import dev.gpudoctor.rules.Rule;
-import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.shell.CondaSpecs;
+import dev.gpudoctor.shell.Installer;
+import dev.gpudoctor.snapshot.LinuxFacts;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.snapshot.XlaPlaces;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A framework that compiles through XLA finds no libdevice or no ptxas where XLA looks. */
 final class XlaToolsMissing implements Rule {
-  private static final String CONDA_TOOLS = "cuda-nvcc-tools";
 
   @Override
   public List<Outcome> check(Analysis analysis) {
@@ -40,7 +42,10 @@ final class XlaToolsMissing implements Rule {
     TargetPath preferred = XlaPlaces.preferred(snapshot.variable(XlaPlaces.FLAGS), start);
     if (preferred != null && snapshot.linuxOrUnknown().lacks(preferred)) {
       findings.add(
-          Finding.warning("setting-invalid", XlaPlaces.FLAGS, Text.of("toolkit.xla.dangling"))
+          Finding.warning(
+                  FindingId.SETTING_INVALID,
+                  Subject.variable(XlaPlaces.FLAGS),
+                  Text.of("toolkit.xla.dangling"))
               .evidence("value", preferred)
               .remedy(
                   new Action.SetVariable(
@@ -49,7 +54,7 @@ final class XlaToolsMissing implements Rule {
               .build());
     }
     for (Stack stack : analysis.gpuStacks()) {
-      Habits.Row habits = Habits.of(analysis.matrix(), stack.framework().name());
+      Habits habits = stack.framework().habits();
       Version version = stack.build().version();
       Version cuda = stack.build().cuda();
       if (habits == null
@@ -60,7 +65,12 @@ final class XlaToolsMissing implements Rule {
         continue;
       }
       List<TargetPath> roots =
-          new ArrayList<>(XlaPlaces.roots(stack.environment(), stack.installation(), start));
+          new ArrayList<>(
+              XlaPlaces.roots(
+                  stack.framework().xlaFolders(),
+                  stack.environment(),
+                  stack.installation(),
+                  start));
       Optional.ofNullable(preferred).ifPresent(roots::add);
       Optional.ofNullable(habits.rootVariable())
           .map(snapshot::variable)
@@ -71,7 +81,16 @@ final class XlaToolsMissing implements Rule {
           .map(Toolkit::root)
           .filter(root -> root.toString().equals("/usr/local/cuda-" + cuda.first(2)))
           .forEach(roots::add);
-      Optional.ofNullable(inspect(analysis, stack, cuda, roots, start)).ifPresent(findings::add);
+      Outcome lack = inspect(analysis, stack, cuda, roots, start);
+      Optional.ofNullable(lack).ifPresent(findings::add);
+      if (lack instanceof Finding finding && stack.framework().compilesKernels()) {
+        findings.add(
+            new Unchecked(
+                Text.of("unread.xla", stack.label()),
+                finding.title(),
+                Link.GPU_CODE,
+                List.of(stack.key())));
+      }
     }
     return findings;
   }
@@ -97,8 +116,7 @@ final class XlaToolsMissing implements Rule {
                     roots.stream().anyMatch(root -> linux.has(root.resolve(file)))
                         || (file.equals(XlaPlaces.PTXAS) && onPath));
     if (missing.isEmpty() && !found) {
-      return new Unchecked(
-          Text.of("unread.xla", stack.label()), Text.of("unread.xla.why"), List.of());
+      return new Unchecked(Text.of("unread.xla", stack.label()), Text.of("unread.xla.why"));
     }
     // Where its libraries are at fault too, their cure brings these along.
     if (missing.isEmpty() || !stack.libraryFaults().isEmpty()) {
@@ -107,8 +125,10 @@ final class XlaToolsMissing implements Rule {
     List<String> names = missing.stream().map(file -> TargetPath.of(file).name()).toList();
     Finding.Builder finding =
         Finding.warning(
-                "toolkit-incomplete", names.get(0), Text.of("toolkit.xla", stack.label(), names))
-            .evidence("in", Wording.place(stack))
+                FindingId.TOOLKIT_INCOMPLETE,
+                Subject.tool(names.get(0)),
+                Text.of("toolkit.xla", stack.label(), names))
+            .evidence("in", stack.place())
             .evidence(
                 "shows-as",
                 missing.contains(XlaPlaces.LIBDEVICE)
@@ -157,10 +177,10 @@ final class XlaToolsMissing implements Rule {
   /** conda-forge has the compiler's files from CUDA 12. */
   private static Action install(Snapshot snapshot, Stack stack, Version cuda) {
     Installer installer = new Installer(snapshot.machine(), stack.environment());
-    if (stack.build().conda() != null && cuda.major() >= 12) {
+    if (stack.build().conda() != null && CondaSpecs.isSplit(cuda)) {
       return Action.Advice.of(
-          Text.of("toolkit.xla.fix", CONDA_TOOLS),
-          installer.conda(List.of(), List.of(CONDA_TOOLS + "=" + cuda.major())));
+          Text.of("toolkit.xla.fix", CondaSpecs.COMPILER_TOOLS),
+          installer.conda(List.of(), List.of(CondaSpecs.compilerTools(cuda))));
     }
     String wheel = "nvidia-cuda-nvcc" + (cuda.major() < 13 ? "-cu" + cuda.major() : "");
     return Action.Advice.of(

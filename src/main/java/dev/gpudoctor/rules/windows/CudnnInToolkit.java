@@ -1,21 +1,23 @@
 package dev.gpudoctor.rules.windows;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.CudnnInventory;
-import dev.gpudoctor.analysis.LibraryFault;
+import dev.gpudoctor.analysis.cudnn.CudnnInventory;
 import dev.gpudoctor.analysis.loader.WindowsSearch;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.LibraryCatalog;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.CudnnHeader;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
-import dev.gpudoctor.model.WindowsFacts;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.CudnnHeader;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.snapshot.WindowsFacts;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -85,8 +87,8 @@ final class CudnnInToolkit implements Rule {
       Version cuda = install.cuda();
       if (cuda != null && cuda.major() != release.major()) {
         return Finding.warning(
-                "cudnn-cuda-mismatch",
-                files.root(),
+                FindingId.CUDNN_CUDA_MISMATCH,
+                Subject.place(files.root()),
                 Text.of("windows.cudnn.other-cuda", cuda.first(2), release))
             .evidence("installed", Wording.copy(install.library(), install.version()));
       }
@@ -113,7 +115,10 @@ final class CudnnInToolkit implements Rule {
       return null;
     }
     Finding.Builder finding =
-        Finding.warning("cudnn-version-mismatch", files.root(), Text.of("windows.cudnn.mixed"))
+        Finding.warning(
+                FindingId.CUDNN_VERSION_MISMATCH,
+                Subject.place(files.root()),
+                Text.of("windows.cudnn.mixed"))
             .evidence("header", header)
             .evidence(
                 "windows.label.lib", linked == null ? null : Text.of("windows.cudnn.lib", linked));
@@ -152,9 +157,9 @@ final class CudnnInToolkit implements Rule {
     }
     // The DLLs alone are all that a framework needs.
     return Finding.of(
-            "toolkit-incomplete",
+            FindingId.TOOLKIT_INCOMPLETE,
             forCompilers ? Severity.WARNING : Severity.NOTE,
-            files.root(),
+            Subject.place(files.root()),
             Text.of("windows.cudnn.partial"))
         .evidence("in", files.root())
         .evidence("missing", missing);

@@ -1,12 +1,14 @@
 package dev.gpudoctor.rules.windows;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.CudnnInventory;
-import dev.gpudoctor.analysis.CudnnSet;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.analysis.cudnn.CudnnInventory;
+import dev.gpudoctor.analysis.cudnn.CudnnSet;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,9 +25,9 @@ final class CudnnNeeds implements Rule {
       for (String name : CudnnSet.windowsNeeds(analysis.matrix(), install.version())) {
         findings.add(
             Finding.of(
-                    "library-missing",
+                    FindingId.LIBRARY_MISSING,
                     Severity.NOTE,
-                    name,
+                    Subject.library(name),
                     Text.of("windows.needs", install.version(), name))
                 .evidence("needs", Text.of("library.zlib.fix"))
                 .build());

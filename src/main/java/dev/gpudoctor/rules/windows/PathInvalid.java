@@ -1,19 +1,21 @@
 package dev.gpudoctor.rules.windows;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.LibraryFault;
-import dev.gpudoctor.analysis.Stack;
 import dev.gpudoctor.analysis.loader.WindowsSearch;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.SearchPaths;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.WindowsFacts;
+import dev.gpudoctor.analysis.program.LibraryFault;
+import dev.gpudoctor.analysis.program.Program;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
 import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.SearchPaths;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.WindowsFacts;
+import dev.gpudoctor.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -85,22 +87,22 @@ final class PathInvalid implements Rule {
         .flatMap(stack -> stack.libraryFaults().stream())
         .filter(fault -> fault.severity() == Severity.ERROR)
         .filter(fault -> fault.kind() == LibraryFault.Kind.MISSING)
-        .filter(fault -> !WindowsSearch.isPackaged(fault.stack().environment()))
+        .filter(fault -> !WindowsSearch.isPackaged(fault.program().environment()))
         .filter(fault -> fault.elsewhere().stream().anyMatch(copy -> real.contains(copy.folder())))
         .toList();
   }
 
   /** An error where a framework lacks a library that these folders have. */
   private static Finding.Builder finding(
-      Analysis analysis, String subject, Text cause, List<TargetPath> lost, Severity otherwise) {
+      Analysis analysis, Subject subject, Text cause, List<TargetPath> lost, Severity otherwise) {
     List<LibraryFault> lacked = lackedIn(analysis, lost);
-    List<Stack> stacks = lacked.stream().map(LibraryFault::stack).distinct().toList();
+    List<Program> stacks = lacked.stream().map(LibraryFault::program).distinct().toList();
     if (lacked.isEmpty()) {
-      return Finding.of("setting-invalid", otherwise, subject, cause);
+      return Finding.of(FindingId.SETTING_INVALID, otherwise, subject, cause);
     }
     Text title =
         Text.of("windows.because", Wording.consequence(stacks, lacked.get(0).need()), cause);
-    return Finding.error("setting-invalid", subject, title).affects(Wording.keys(stacks));
+    return Finding.error(FindingId.SETTING_INVALID, subject, title).affects(Wording.keys(stacks));
   }
 
   private static Finding mistyped(
@@ -120,7 +122,8 @@ final class PathInvalid implements Rule {
                         ? odd.meant().stream().filter(meant -> !namesUndefinedCudaVariable(meant))
                         : Stream.of(each))
             .collect(Collectors.joining(";"));
-    return finding(analysis, entry, Text.of("windows.path." + kind), lost, Severity.WARNING)
+    return finding(
+            analysis, Subject.place(entry), Text.of("windows.path." + kind), lost, Severity.WARNING)
         .evidence(
             "value",
             Text.of(
@@ -145,7 +148,7 @@ final class PathInvalid implements Rule {
     unseen.forEach(folder -> edits.add(0, new Action.PrependPath(PATH, folder)));
     return finding(
             analysis,
-            "Path",
+            Subject.variable("Path"),
             Text.of("windows.path.stale"),
             unseen,
             switched ? Severity.NOTE : Severity.WARNING)

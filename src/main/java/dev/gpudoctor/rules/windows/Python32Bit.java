@@ -1,13 +1,15 @@
 package dev.gpudoctor.rules.windows;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 
 /** A 32-bit Python can load none of CUDA's DLLs, and pip finds no framework for it. */
@@ -23,9 +25,9 @@ final class Python32Bit implements Rule {
   private static Finding describe(PythonEnvironment environment) {
     boolean empty = environment.frameworks().isEmpty();
     return Finding.of(
-            "python-unsupported",
+            FindingId.PYTHON_UNSUPPORTED,
             empty ? Severity.WARNING : Severity.ERROR,
-            environment.prefix(),
+            Subject.place(environment.prefix()),
             Text.of("windows.python-bits"))
         .evidence("found", environment.interpreter())
         .evidence(

@@ -2,27 +2,29 @@ package dev.gpudoctor.rules.windows;
 
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.analysis.HostCompilers;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.TargetPath;
-import dev.gpudoctor.model.Text;
-import dev.gpudoctor.model.Toolkit;
-import dev.gpudoctor.model.Version;
-import dev.gpudoctor.model.WindowsFacts;
-import dev.gpudoctor.model.WindowsFacts.VisualStudio;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.rules.Rule;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.snapshot.WindowsFacts;
+import dev.gpudoctor.snapshot.WindowsFacts.VisualStudio;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
 import java.util.List;
 
 /** The toolkit has no C++ compiler to call, or MSBuild lacks the toolkit's files. */
-final class VisualStudioUnfit implements Rule {
+final class VisualStudioUnfit implements Rule.OfRealMachine {
   @Override
   public List<Finding> check(Analysis analysis) {
     WindowsFacts facts = analysis.snapshot().windows();
     Toolkit toolkit = analysis.snapshot().activeToolkit();
     Version release = toolkit == null || toolkit.nvcc().isAbsent() ? null : toolkit.release();
-    if (facts == null || toolkit == null || release == null || analysis.snapshot().isDescribed()) {
+    if (facts == null || toolkit == null || release == null) {
       return List.of();
     }
     HostCompilers accepted = new HostCompilers(analysis.matrix(), toolkit);
@@ -50,8 +52,8 @@ final class VisualStudioUnfit implements Rule {
     TargetPath source = toolkit.root().resolve(WindowsFacts.ToolkitFiles.INTEGRATION);
     return List.of(
         Finding.warning(
-                "vs-integration-missing",
-                studio.root(),
+                FindingId.VS_INTEGRATION_MISSING,
+                Subject.place(studio.root()),
                 Text.of("windows.vs.integration", studio.title(), release))
             .evidence("missing", lacking(studio.cudaFiles(), files))
             .evidence("in", studio.customizations())
@@ -76,9 +78,9 @@ final class VisualStudioUnfit implements Rule {
       List<VisualStudio> studios, Version release, HostCompilers accepted) {
     Finding.Builder finding =
         Finding.of(
-                "compiler-unsupported",
+                FindingId.COMPILER_UNSUPPORTED,
                 studios.isEmpty() ? Severity.NOTE : Severity.WARNING,
-                "cl.exe",
+                Subject.tool("cl.exe"),
                 Text.of(studios.isEmpty() ? "windows.vs.none" : "windows.vs.no-cpp", release))
             .evidence("supports", accepted.visualStudios())
             .evidence("shows-as", "Cannot find compiler 'cl.exe' in PATH");

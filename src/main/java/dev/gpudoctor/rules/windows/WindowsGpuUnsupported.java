@@ -1,17 +1,18 @@
 package dev.gpudoctor.rules.windows;
 
 import dev.gpudoctor.analysis.Analysis;
-import dev.gpudoctor.analysis.Stack;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.finding.Action;
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.FindingId;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
 import dev.gpudoctor.matrix.Framework;
 import dev.gpudoctor.matrix.Release;
-import dev.gpudoctor.model.Action;
-import dev.gpudoctor.model.Command;
-import dev.gpudoctor.model.Finding;
-import dev.gpudoctor.model.Os;
-import dev.gpudoctor.model.Severity;
-import dev.gpudoctor.model.Text;
 import dev.gpudoctor.rules.Rule;
-import dev.gpudoctor.rules.Wording;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.text.Text;
 import java.util.List;
 
 /** The framework has no GPU build for native Windows at this version. */
@@ -32,11 +33,11 @@ final class WindowsGpuUnsupported implements Rule {
 
     Finding.Builder finding =
         Finding.of(
-                "windows-gpu-unsupported",
+                FindingId.WINDOWS_GPU_UNSUPPORTED,
                 stack.isMeantForGpu() ? Severity.ERROR : Severity.NOTE,
-                framework.name(),
+                Subject.ofPackage(framework.name()),
                 Text.of("windows.unsupported", stack.label()))
-            .evidence("in", Wording.place(stack))
+            .evidence("in", stack.place())
             .evidence(
                 last == null ? "windows.label.route" : "windows.label.either",
                 Text.of("windows.unsupported.wsl", framework.title()))

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpudoctor.analysis.Analysis;
 import dev.gpudoctor.matrix.LoadStep;
 import dev.gpudoctor.matrix.Matrix;
-import dev.gpudoctor.model.Fact;
-import dev.gpudoctor.model.Installation;
-import dev.gpudoctor.model.PythonEnvironment;
-import dev.gpudoctor.model.Snapshot;
-import dev.gpudoctor.model.TargetPath;
 import dev.gpudoctor.probe.Prober;
 import dev.gpudoctor.probe.libraries.LibraryProbe;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.TargetPath;
 import dev.gpudoctor.testing.FakeHost;
 import dev.gpudoctor.testing.Gcc;
 import dev.gpudoctor.testing.Run;
@@ -53,12 +53,13 @@ class GlibcSearchTest {
         return 0;
       }
       int main(int count, char **names) {
-        void *entry = dlopen(names[1], RTLD_NOW);
+        void *entry = dlopen(names[1], RTLD_NOW | (*names[2] == 't' ? RTLD_GLOBAL : 0));
         printf("entry %s\\n", entry ? "true" : "false");
-        for (int i = 2; entry && i < count; i++) {
+        for (int i = 4; entry && i < count; i++) {
           int (*open)(const char *) = dlsym(entry, "open_by_name");
           printf("%s %s\\n", names[i], open(names[i]) ? "true" : "false");
         }
+        printf("second %s\\n", dlopen(names[3], RTLD_NOW) ? "true" : "false");
         return dl_iterate_phdr(show, NULL);
       }
       """;
@@ -68,6 +69,7 @@ class GlibcSearchTest {
   private Gcc gcc;
   private Path tree;
   private Random random;
+  private boolean global;
 
   @Test
   void modelPicksTheFilesThatTheLoaderPicks() throws Exception {
@@ -76,6 +78,7 @@ class GlibcSearchTest {
     buildParts();
     Set<Source.Via> ways = new HashSet<>();
     int failures = 0;
+    int seconds = 0;
     for (int seed = 0; seed < TREES; seed++) {
       random = new Random(seed * 7919L);
       tree = Files.createDirectory(parts.resolveSibling("tree" + seed));
@@ -91,12 +94,15 @@ class GlibcSearchTest {
             (random.nextBoolean() ? tree + "/" + pick(FOLDERS) + "/" : "") + pick(NAMES));
       }
       List<String> opened = List.of(pick(NAMES), pick(NAMES));
+      global = random.nextBoolean();
       Run real =
           Run.process(
               tree.resolve("e"),
               variables,
               tree + "/bin/python",
               tree + "/a/entry.so",
+              String.valueOf(global),
+              tree + "/b/second.so",
               opened.get(0),
               opened.get(1));
       List<String> seen =
@@ -107,7 +113,8 @@ class GlibcSearchTest {
       assertThat(predict(variables, opened, ways))
           .as("seed %d, %s%n%s", seed, variables, real.err())
           .containsExactlyElementsOf(seen);
-      failures += real.out().contains("false") ? 1 : 0;
+      failures += real.out().contains("entry false") ? 1 : 0;
+      seconds += real.out().contains("second true") ? 1 : 0;
     }
     assertThat(ways)
         .contains(
@@ -116,7 +123,8 @@ class GlibcSearchTest {
             Source.Via.VARIABLE,
             Source.Via.RUNPATH,
             Source.Via.CACHE);
-    assertThat(failures).isBetween(TREES / 10, TREES * 9 / 10);
+    assertThat(List.of(failures, seconds))
+        .allSatisfy(count -> assertThat(count).isBetween(TREES / 10, TREES * 9 / 10));
   }
 
   private List<String> predict(
@@ -135,9 +143,16 @@ class GlibcSearchTest {
     host.variables.putAll(variables);
     host.workingDirectory = tree + "/e";
     TargetPath entry = TargetPath.of(tree + "/a/entry.so");
+    TargetPath second = TargetPath.of(tree + "/b/second.so");
     TargetPath python = TargetPath.of(tree + "/bin/python");
     Installation torch =
-        new Installation("torch", entry.parent(), Map.of(), Map.of("torch/_C.*so", entry), null);
+        new Installation(
+            "torch",
+            entry.parent(),
+            Map.of(),
+            Map.of("torch/_C.*so", entry, "torch/lib/libtorch_global_deps.so", second),
+            null,
+            null);
     PythonEnvironment environment =
         new PythonEnvironment(
             PythonEnvironment.Kind.VENV,
@@ -155,16 +170,25 @@ class GlibcSearchTest {
     Snapshot snapshot =
         bare.withLibraries(
             LibraryProbe.read(
-                host, Matrix.embedded(), bare.machine(), List.of(), List.of(environment)));
+                host,
+                Matrix.embedded(),
+                bare.machine(),
+                List.of(),
+                List.of(environment),
+                List.of()));
     ProcessImage process = new Analysis(snapshot, Matrix.embedded()).start(environment);
     if (!process.started()) {
       return List.of();
     }
     boolean entered = process.load(entry, Source.of(Source.Via.PATH), LoadStep.Need.FEATURE);
+    if (global) {
+      process.share(entry);
+    }
     List<String> lines = new ArrayList<>(List.of("entry " + entered));
     for (String name : entered ? opened : List.<String>of()) {
       lines.add(name + " " + process.open(List.of(name), entry, LoadStep.Need.FEATURE));
     }
+    lines.add("second " + process.load(second, Source.of(Source.Via.PATH), LoadStep.Need.FEATURE));
     for (Copy file : process.files()) {
       if (file.real().isWithin(TargetPath.of(tree.toString())) && !file.real().equals(python)) {
         lines.add(file.real().toString());
@@ -180,6 +204,15 @@ class GlibcSearchTest {
     compile(
         "entry",
         "void *dlopen(const char *, int); int open_by_name(const char *name) { return dlopen(name, 2) != 0; }");
+    compile("has", "int loose_data; int loose_call(void) { return 0; }");
+    compile(
+        "reads", "extern int loose_data; static int *kept __attribute__((used)) = &loose_data;");
+    compile(
+        "calls",
+        "int loose_call(void); __attribute__((used)) static int f(void) { return loose_call(); }");
+    compile(
+        "weak",
+        "extern int gone __attribute__((weak)); static int *kept __attribute__((used)) = &gone;");
     for (int i = 0; i < NAMES.size(); i++) {
       compile("old" + i, "int base" + i + ";");
       compile("new" + i, "int base" + i + ", added" + i + ";");
@@ -187,9 +220,9 @@ class GlibcSearchTest {
           "uses" + i,
           "extern int added" + i + "; static int *kept __attribute__((used)) = &added" + i + ";");
       Files.writeString(
-          parts.resolve("ONE" + i), "ONE" + i + " { global: base*; added*; local: *; };");
+          parts.resolve("ONE" + i), "ONE" + i + " { global: base*; added*; loose*; local: *; };");
       Files.writeString(
-          parts.resolve("TWO" + i), "TWO" + i + " { global: base*; added*; local: *; };");
+          parts.resolve("TWO" + i), "TWO" + i + " { global: base*; added*; loose*; local: *; };");
       gcc.run(
           "ld",
           "-shared",
@@ -229,6 +262,10 @@ class GlibcSearchTest {
       }
     }
     link(tree.resolve("a/entry.so"), 0, new ArrayList<>(List.of("entry.o")));
+    link(
+        tree.resolve("b/second.so"),
+        2,
+        new ArrayList<>(List.of(pick(List.of("reads.o", "calls.o")))));
     List<String> program =
         new ArrayList<>(
             List.of(
@@ -290,6 +327,12 @@ class GlibcSearchTest {
       if (random.nextInt(3) == 0) {
         options.addAll(List.of("uses" + i + ".o", NAMES.get(i)));
       }
+    }
+    // Symbols that name no library: any file in the scope may have them.
+    String loose =
+        pick(List.of("has.o", "has.o", "has.o", "reads.o", "calls.o", "weak.o", "weak.o"));
+    if (!options.contains(loose)) {
+      options.add(loose);
     }
     options.addAll(searchPath());
     options.addAll(random.nextInt(12) == 0 ? List.of("-z", "nodefaultlib") : List.of());

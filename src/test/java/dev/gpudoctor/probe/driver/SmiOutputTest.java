@@ -3,9 +3,9 @@ package dev.gpudoctor.probe.driver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.gpudoctor.model.DriverFacts;
-import dev.gpudoctor.model.Gpu;
-import dev.gpudoctor.model.Version;
+import dev.gpudoctor.snapshot.DriverFacts;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.version.Version;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

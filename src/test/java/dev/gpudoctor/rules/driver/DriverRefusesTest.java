@@ -3,7 +3,7 @@ package dev.gpudoctor.rules.driver;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpudoctor.host.Deadline;
-import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.snapshot.Fact;
 import dev.gpudoctor.testing.Elf;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.LinuxSystem;

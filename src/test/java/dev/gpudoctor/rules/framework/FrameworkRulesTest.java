@@ -3,6 +3,7 @@ package dev.gpudoctor.rules.framework;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpudoctor.testing.FakeMachine;
+import dev.gpudoctor.testing.Report;
 import dev.gpudoctor.testing.Run;
 import dev.gpudoctor.testing.Venv;
 import java.nio.file.Path;
@@ -147,9 +148,13 @@ class FrameworkRulesTest {
   @Test
   void releaseNewerThanTheMatrixIsJudgedFromItsFiles() {
     Venv venv = on("GeForce RTX 5090", "620.10").torch("2.15.0+cu134");
-    machine
-        .file(venv.site + "/torch/version.py", "__version__ = '3.2.0+cu137'\ncuda = '13.7'\n")
-        .check()
-        .isQuiet();
+    Report report =
+        machine
+            .file(venv.site + "/torch/version.py", "__version__ = '3.2.0+cu137'\ncuda = '13.7'\n")
+            .check()
+            .hasNoFault();
+    // The stand-in's library holds no GPU code to read.
+    assertThat(report.gpu("torch")).isEqualTo("unknown");
+    assertThat(report.notChecked()).contains("GPU code").doesNotContain("libraries");
   }
 }

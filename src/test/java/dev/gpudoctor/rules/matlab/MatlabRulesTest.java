@@ -30,11 +30,11 @@ class MatlabRulesTest {
   @Test
   void printsTheCallWithLogicals() {
     WindowsMachine machine = matlab(drive);
-    assertThat(check(machine).isQuiet().gpu("matconvnet")).isEqualTo("works");
+    assertThat(check(machine).hasNoFault().gpu("matconvnet")).isEqualTo("unknown");
     assertThat(machine.run("--matconvnet", MATCONVNET).out())
         .contains(
             "1.0-beta25",
-            "not compiled yet",
+            "none is compiled yet",
             "cd('C:\\work\\Li''s matconvnet-1.0-beta25'); addpath matlab; "
                 + "vl_compilenn('enableGpu', true, 'cudaRoot', '"
                 + CUDA
@@ -52,7 +52,7 @@ class MatlabRulesTest {
     assertThat(report.warnings()).containsExactly("cudnn-version-mismatch");
     assertThat(report.first()).contains("vl_compilenn").doesNotContain("enableCudnn");
     machine.cudnn(MATCONVNET + "\\local\\cudnn", "7.0.5", "8.0");
-    assertThat(check(machine).isQuiet().notChecked()).contains("local\\\\cudnn')");
+    assertThat(check(machine).hasNoFault().notChecked()).contains("local\\\\cudnn')");
   }
 
   @Test
@@ -68,7 +68,7 @@ class MatlabRulesTest {
   void compiledFilesAreJudgedByWhatTheyLink() {
     WindowsMachine machine =
         matlab(drive).dll(MEX, Pe.dll("mex").needs("cudart64_80.dll", "cudnn64_7.dll"));
-    assertThat(check(machine).isQuiet().notChecked()).isEqualTo("[]");
+    assertThat(check(machine).hasNoFault().notChecked()).isEqualTo("[]");
     check(machine.remove(CUDA + "\\bin", "cudnn*")).hasOnlyError("library-missing");
     assertThat(check(machine.dll(MEX, Pe.dll("mex"))).hasOnlyError("cpu-only-build").first())
         .contains("vl_compilenn('enableGpu', true");

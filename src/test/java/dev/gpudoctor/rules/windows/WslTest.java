@@ -2,7 +2,7 @@ package dev.gpudoctor.rules.windows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpudoctor.model.Fact;
+import dev.gpudoctor.snapshot.Fact;
 import dev.gpudoctor.testing.Elf;
 import dev.gpudoctor.testing.FakeMachine;
 import dev.gpudoctor.testing.Report;

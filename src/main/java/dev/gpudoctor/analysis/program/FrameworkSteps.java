@@ -1,0 +1,262 @@
+package dev.gpudoctor.analysis.program;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.cudnn.CudnnSet;
+import dev.gpudoctor.analysis.loader.Binding;
+import dev.gpudoctor.analysis.loader.ProcessImage;
+import dev.gpudoctor.analysis.loader.Source;
+import dev.gpudoctor.matrix.Library;
+import dev.gpudoctor.matrix.LibraryCatalog;
+import dev.gpudoctor.matrix.LoadStep;
+import dev.gpudoctor.matrix.LoadStep.Need;
+import dev.gpudoctor.snapshot.Dlls;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plays a framework's loading steps from the matrix through the loader model. */
+final class FrameworkSteps {
+  private static final Source OWN_FILE = Source.of(Source.Via.PATH);
+
+  private final Analysis analysis;
+  private final Stack stack;
+  private final Os os;
+  private final ProcessImage process;
+  private final @Nullable DllLoading dlls;
+  private final List<Text> gaps;
+
+  FrameworkSteps(Analysis analysis, Stack stack, ProcessImage process, List<Text> gaps) {
+    this.analysis = analysis;
+    this.stack = stack;
+    this.os = analysis.snapshot().os().builds();
+    this.process = process;
+    this.gaps = gaps;
+    boolean onDisk = stack.installation().described() == null;
+    this.dlls = os == Os.WINDOWS && onDisk ? new DllLoading(analysis, stack, process) : null;
+  }
+
+  /** Returns the cuDNN that it gets. */
+  @Nullable CudnnSet play() {
+    boolean onDisk = stack.installation().described() == null;
+    if (onDisk && analysis.is32Bit(stack.environment())) {
+      gaps.add(Text.of("library.gap.bits"));
+    } else if (!process.started()) {
+      Optional<Text> unknown =
+          process.bindings().stream()
+              .map(Binding::unknown)
+              .filter(Objects::nonNull)
+              .findFirst()
+              .map(Reason::text);
+      gaps.add(
+          unknown.orElse(Text.of("library.gap.interpreter", stack.environment().executable())));
+    } else if (stack.build().usesCuda() && !isWishForNoBuild()) {
+      if (dlls != null) {
+        dlls.openRuntime();
+      }
+      for (LoadStep step : stack.framework().loading()) {
+        // A described build needs the same libraries on every system, and the Linux steps list
+        // them.
+        if (step.os() == (onDisk ? os : Os.LINUX) && step.holdsFor(stack.build().version())) {
+          play(step);
+        }
+      }
+    }
+    CudnnSet cudnn = CudnnSet.open(analysis, stack, process);
+    if (dlls != null) {
+      dlls.openLate(cudnn);
+    }
+    return cudnn;
+  }
+
+  private boolean isWishForNoBuild() {
+    return stack.installation().described() != null
+        && stack.framework().lacksGpuOn(os, stack.build().version());
+  }
+
+  private void play(LoadStep step) {
+    Installation.Described described = stack.installation().described();
+    if (described != null) {
+      if (!described.bundled() && step.kind() != LoadStep.Kind.PRELOAD) {
+        openAll(step, null);
+      }
+      return;
+    }
+    TargetPath file = stack.installation().file(step.files());
+    if (dlls == null) {
+      play(step, file);
+    } else {
+      dlls.during(step, file, () -> play(step, file));
+    }
+  }
+
+  private void play(LoadStep step, @Nullable TargetPath file) {
+    switch (step.kind()) {
+      case EACH -> loadEach(step, file);
+      case LOAD -> load(step, file);
+      case OPEN -> open(step, file);
+      case PRELOAD -> preload(step.libraries(), step.stopAtMiss());
+      case FIND -> step.libraries().forEach(key -> find(key, step.needed()));
+    }
+  }
+
+  private void load(LoadStep step, @Nullable TargetPath file) {
+    if (file == null) {
+      if (step.needed().isRequired()) {
+        gaps.add(Text.of("library.gap.file", step.files().get(0), stack.installation().site()));
+      }
+      return;
+    }
+    if (!step.rescue().isEmpty()
+        && !process.tentatively(() -> process.load(file, OWN_FILE, Need.OPTIONAL))) {
+      preload(step.rescue(), false);
+    }
+    process.load(file, OWN_FILE, step.needed());
+    if (stack.framework().globalFiles().stream()
+        .anyMatch(pattern -> file.equals(stack.installation().files().get(pattern)))) {
+      process.share(file);
+    }
+  }
+
+  private void loadEach(LoadStep step, @Nullable TargetPath sample) {
+    if (sample == null) {
+      load(step, null);
+      return;
+    }
+    for (String name : analysis.folders().names(sample.parent())) {
+      if (Dlls.isDll(name)) {
+        load(step, sample.parent().resolve(name));
+      }
+    }
+  }
+
+  private void open(LoadStep step, @Nullable TargetPath caller) {
+    if (caller == null && !step.needed().isRequired()) {
+      return;
+    }
+    if (caller != null && !process.isLoaded(caller.name())) {
+      process.load(caller, OWN_FILE, step.needed());
+    }
+    openAll(step, caller);
+  }
+
+  private void openAll(LoadStep step, @Nullable TargetPath caller) {
+    for (String key : step.libraries()) {
+      String name = fileName(key);
+      if (name != null) {
+        process.open(
+            List.of(opensBareName(key) ? LibraryCatalog.stem(name) + ".so" : name),
+            caller,
+            step.needed());
+      } else if (step.needed().isRequired() && !isKnownToLack(key)) {
+        gaps.add(Text.of("library.gap.name", analysis.matrix().libraries().byKey(key).title()));
+      }
+    }
+  }
+
+  /** Such as cuBLASLt before CUDA 10.1. */
+  private boolean isKnownToLack(String key) {
+    Version cuda = stack.build().cuda();
+    return !key.equals(Library.CUDNN)
+        && cuda != null
+        && analysis.matrix().cuda(cuda.first(1)) != null;
+  }
+
+  private boolean opensBareName(String key) {
+    String sign = stack.framework().condaBareNames();
+    PythonEnvironment.CondaPackage conda = stack.build().conda();
+    return sign != null
+        && conda != null
+        && !key.equals(Library.DRIVER)
+        && !key.equals("cudart")
+        && conda.depends().stream().anyMatch(dependency -> dependency.startsWith(sign));
+  }
+
+  private void preload(List<String> keys, boolean stopAtMiss) {
+    for (String key : keys) {
+      TargetPath file = inWheel(key, stack.build().cuda());
+      boolean loaded =
+          file != null && process.load(file, Source.of(Source.Via.WHEEL), Need.OPTIONAL);
+      if (!loaded && stopAtMiss) {
+        return;
+      }
+    }
+  }
+
+  /** cuda-pathfinder's order: loaded already, wheels, conda, the system's search, CUDA_HOME. */
+  private void find(String key, Need need) {
+    String name = fileName(key);
+    if (name == null) {
+      return;
+    }
+    Source source = Source.of(Source.Via.PATHFINDER);
+    TargetPath early = inWheel(key, stack.build().cuda());
+    early = early != null ? early : under("CONDA_PREFIX", name);
+    if (early != null && !process.isLoaded(name)) {
+      process.load(early, source, need);
+      return;
+    }
+    TargetPath late = under("CUDA_HOME", name);
+    late = late != null ? late : under("CUDA_PATH", name);
+    if (late != null
+        && !process.tentatively(() -> process.open(List.of(name), null, Need.OPTIONAL))) {
+      process.load(late, source, need);
+    } else {
+      process.open(List.of(name), null, need);
+    }
+  }
+
+  private @Nullable TargetPath under(String variable, String name) {
+    String root = analysis.snapshot().variable(variable);
+    return root == null || root.isEmpty()
+        ? null
+        : firstHolding(
+            (os == Os.WINDOWS
+                    ? Stream.of("Library/bin/x64", "Library/bin", "bin/x64", "bin")
+                    : Stream.of("lib64", "lib"))
+                .map(TargetPath.of(root)::resolve),
+            name);
+  }
+
+  private @Nullable TargetPath inWheel(String key, @Nullable Version cuda) {
+    Library library = analysis.matrix().libraries().byKey(key);
+    String name = fileName(key);
+    if (cuda == null) {
+      return null;
+    }
+    for (TargetPath site : stack.environment().sites()) {
+      TargetPath folder = library.wheelFolder(site, cuda.major(), os);
+      for (String entry : analysis.folders().names(folder)) {
+        if (name != null ? entry.equals(name) : entry.startsWith(library.stem() + ".so.")) {
+          return folder.resolve(entry);
+        }
+      }
+    }
+    return null;
+  }
+
+  private @Nullable TargetPath firstHolding(Stream<TargetPath> folders, String name) {
+    return folders
+        .filter(folder -> analysis.folders().names(folder).contains(name))
+        .map(folder -> folder.resolve(name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private @Nullable String fileName(String key) {
+    LibraryCatalog catalog = analysis.matrix().libraries();
+    String name = catalog.fileName(key, stack.build().cuda(), stack.build().cudnn(), os);
+    String suffix = stack.installation().facts().get("suffix." + key);
+    return name == null && suffix != null
+        ? LibraryCatalog.numbered(catalog.byKey(key), suffix, os)
+        : name;
+  }
+}

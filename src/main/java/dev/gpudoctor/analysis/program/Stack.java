@@ -1,0 +1,230 @@
+package dev.gpudoctor.analysis.program;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.cudnn.CudnnRange;
+import dev.gpudoctor.analysis.cudnn.CudnnSet;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.loader.ProcessImage;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Library;
+import dev.gpudoctor.matrix.LibraryCatalog;
+import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.Machine;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Markers;
+import dev.gpudoctor.version.Requirement;
+import dev.gpudoctor.version.Version;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One framework in one environment, with its build and what it will load. */
+public final class Stack extends Program {
+  private final PythonEnvironment environment;
+  private final Installation installation;
+  private final Framework framework;
+  private final Build build;
+
+  public Stack(
+      Analysis analysis,
+      PythonEnvironment environment,
+      Installation installation,
+      Framework framework) {
+    super(analysis);
+    this.environment = environment;
+    this.installation = installation;
+    this.framework = framework;
+    this.build = new BuildReader(analysis, environment, installation, framework).read();
+  }
+
+  @Override
+  public PythonEnvironment environment() {
+    return environment;
+  }
+
+  public boolean isIn(PythonEnvironment other) {
+    return environment.executable().equals(other.executable());
+  }
+
+  public Installation installation() {
+    return installation;
+  }
+
+  public Framework framework() {
+    return framework;
+  }
+
+  @Override
+  public Build build() {
+    return build;
+  }
+
+  @Override
+  public String key() {
+    return installation.key();
+  }
+
+  @Override
+  public String name() {
+    return framework.name();
+  }
+
+  @Override
+  public @Nullable TargetPath home() {
+    return environment.interpreter() == null && installation.described() != null
+        ? null
+        : environment.prefix();
+  }
+
+  @Override
+  public @Nullable Object place() {
+    return installation.described() != null
+        ? installation.described().origin()
+        : installation.site();
+  }
+
+  @Override
+  @Nullable CudnnSet play(ProcessImage process, List<Text> gaps) {
+    return new FrameworkSteps(analysis, this, process, gaps).play();
+  }
+
+  @Override
+  @Nullable Version minimum(String library) {
+    for (Framework.Minimum minimum : framework.minimums()) {
+      if (minimum.holdsFor(build.version())
+          && !isSet(minimum.skipVariable())
+          && analysis
+              .matrix()
+              .libraries()
+              .byKey(minimum.library())
+              .stem()
+              .equals(LibraryCatalog.stem(library))) {
+        return minimum.version();
+      }
+    }
+    return build.row() != null && LibraryCatalog.stem(library).equals("libcudart")
+        ? build.row().cudaMin()
+        : null;
+  }
+
+  @Override
+  public @Nullable CudnnRange checkedCudnn() {
+    return framework.checksCudnn() && !isSet(framework.skipCudnnCheckVariable())
+        ? build.cudnnRange()
+        : null;
+  }
+
+  private boolean isSet(@Nullable String variable) {
+    return variable != null
+        && !analysis.snapshot().variables().getOrDefault(variable, "").isEmpty();
+  }
+
+  @Override
+  public boolean usesRecurrentCudnn() {
+    return framework.usesRecurrentCudnn();
+  }
+
+  public String distributionName() {
+    if (installation.described() != null) {
+      return installation.described().distribution();
+    }
+    return build.distribution() != null ? build.distribution().name() : framework.name();
+  }
+
+  /** Whether the build has its cuDNN inside, or brings the one it was built with. */
+  public boolean isBundled() {
+    if (installation.described() != null) {
+      return installation.described().bundled();
+    }
+    return build.row() != null
+        && build.row().libraries() == Release.Supply.BUNDLED
+        && loading().library(Library.CUDNN) == null;
+  }
+
+  /** Whether the user can be taken to want the GPU: there is one, and no CPU package was chosen. */
+  public boolean isMeantForGpu() {
+    boolean gpuPresent =
+        !analysis.devices().all().isEmpty()
+            || analysis.driver().isRunning()
+            || analysis.snapshot().isDescribed();
+    return gpuPresent && !framework.isCpuByName(distributionName());
+  }
+
+  /** The cuDNN that it loads, or else the one that it has inside. */
+  public @Nullable Version cudnnInUse() {
+    CudnnSet loaded = loading().cudnn();
+    return loaded != null ? loaded.version() : isBundled() ? build.cudnn() : null;
+  }
+
+  /** What its own distributions require here, whatever the extras. */
+  public List<Requirement> requirements() {
+    Machine machine = analysis.snapshot().machine();
+    List<Requirement> all = new ArrayList<>();
+    for (Distribution distribution : environment.distributions()) {
+      if (framework.owns(distribution.name()) && distribution.site().equals(installation.site())) {
+        all.addAll(distribution.requirements());
+      }
+    }
+    all.removeIf(
+        each ->
+            each.isOptional()
+                || !Markers.hold(
+                    each.marker(),
+                    machine.os() == Os.WINDOWS,
+                    machine.architecture(),
+                    environment.version()));
+    return all;
+  }
+
+  /** The framework's own distributions and its companions. */
+  public List<Distribution> distributions() {
+    return distributionsOf(framework, environment);
+  }
+
+  static List<Distribution> distributionsOf(Framework framework, PythonEnvironment environment) {
+    return environment.distributions().stream()
+        .filter(
+            each ->
+                framework.owns(each.name())
+                    || framework.companions().stream()
+                        .anyMatch(companion -> companion.distribution().equals(each.name())))
+        .toList();
+  }
+
+  /** The copy's version, by its own word or else by that of the wheel that holds it. */
+  @Override
+  public @Nullable Version versionOf(Copy copy) {
+    Library library = analysis.matrix().libraries().ofFile(copy.path().name());
+    Version own = super.versionOf(copy);
+    if (own != null || library == null) {
+      return own;
+    }
+    String wheel = build.cuda() == null ? null : library.wheelFor(build.cuda().major());
+    Distribution owner = wheel == null || !isInWheel(copy) ? null : environment.distribution(wheel);
+    Version named = LibraryCatalog.suffix(copy.path().name());
+    return owner != null && named != null && owner.version().major() == named.major()
+        ? owner.version()
+        : null;
+  }
+
+  public boolean isInWheel(Copy copy) {
+    return environment.sites().stream()
+        .anyMatch(
+            site ->
+                copy.folder()
+                    .isWithin(analysis.folders().real(site).orElse(site).resolve("nvidia")));
+  }
+
+  @Override
+  public boolean isInEnvironment(Copy copy) {
+    TargetPath lib = environment.prefix().resolve("lib");
+    return isInWheel(copy)
+        || (environment.kind() != PythonEnvironment.Kind.SYSTEM
+            && copy.folder().isWithin(analysis.folders().real(lib).orElse(lib)));
+  }
+}

@@ -1,0 +1,197 @@
+package dev.gpudoctor.describe;
+
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.HostCompiler;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.text.InputException;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Markers;
+import dev.gpudoctor.version.Requirement;
+import dev.gpudoctor.version.Version;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A stack as the user states it, in options and files. What is left out stays unknown. */
+public final class Description {
+  /**
+   * A package that is asked for.
+   *
+   * @param origin the file and line; null on the command line
+   * @param conda whether it comes from a conda channel, whose builds bring their own libraries
+   */
+  public record Wish(Requirement requirement, @Nullable String origin, boolean conda) {}
+
+  @Nullable Os os;
+  @Nullable Version driver;
+  @Nullable Version cuda;
+  @Nullable Version cudnn;
+  @Nullable Version python;
+  @Nullable HostCompiler compiler;
+  final List<Gpu> gpus = new ArrayList<>();
+  final List<Wish> wishes = new ArrayList<>();
+
+  /** The flavour that a package index implies, such as "cu118". */
+  @Nullable String indexFlavour;
+
+  /** conda's CUDA pin, which selects the flavour of its builds. */
+  @Nullable Version condaCuda;
+
+  /** Lines that were met and could not be judged. */
+  final Map<String, String> skipped = new TreeMap<>();
+
+  private final Matrix matrix;
+  private final List<Path> opened = new ArrayList<>();
+
+  public Description(Matrix matrix) {
+    this.matrix = matrix;
+  }
+
+  Matrix matrix() {
+    return matrix;
+  }
+
+  /** The options, each as typed and null where left out. They outrank what files say. */
+  public void options(
+      @Nullable String system,
+      List<String> gpuNames,
+      @Nullable String driverText,
+      @Nullable String cudaText,
+      @Nullable String cudnnText,
+      @Nullable String pythonText,
+      @Nullable String compilerText) {
+    os = system == null ? os : TypedValues.os(system);
+    driver = driverText == null ? driver : TypedValues.version("--driver", driverText, 100, 9999);
+    cuda = cudaText == null ? cuda : TypedValues.version("--cuda", cudaText, 5, 99);
+    cudnn = cudnnText == null ? cudnn : TypedValues.version("--cudnn", cudnnText, 2, 99);
+    python = pythonText == null ? python : TypedValues.version("--python", pythonText, 2, 9);
+    compiler = compilerText == null ? compiler : TypedValues.compiler(compilerText);
+    if (!gpuNames.isEmpty()) {
+      gpus.clear();
+      gpuNames.forEach(name -> gpus.add(GpuNames.resolve(matrix, name)));
+    }
+  }
+
+  /** A package on the command line, in pip's or conda's spelling. */
+  public void spec(String typed) {
+    Requirement requirement = TypedValues.requirement(typed);
+    if (requirement == null) {
+      throw new InputException(Text.of("describe.bad-spec", typed));
+    }
+    if (!add(
+        requirement, null, requirement.name().equals("pytorch") && typed.matches("[^=]+=[^=].*"))) {
+      throw new InputException(
+          Text.of("describe.unknown-package", requirement.name(), matrix.index().frameworks()));
+    }
+  }
+
+  /** False for a package that has no bearing on the GPU. */
+  boolean add(Requirement requirement, @Nullable String origin, boolean conda) {
+    Version pinned = requirement.versions().pinned();
+    switch (requirement.name()) {
+      case "python" -> python = pinned != null ? pinned : python;
+      case "cudnn", "libcudnn" -> cudnn = pinned != null ? pinned : cudnn;
+      case "cudatoolkit", "cuda", "cuda-version", "pytorch-cuda" -> {
+        condaCuda = pinned != null ? pinned : condaCuda;
+        cuda = pinned != null && requirement.name().matches("cudatoolkit|cuda") ? pinned : cuda;
+      }
+      case "cpuonly" -> indexFlavour = "cpu";
+      default -> {
+        if (!isJudged(requirement.name())) {
+          return false;
+        }
+        wishes.add(new Wish(requirement, origin, conda));
+      }
+    }
+    return true;
+  }
+
+  private boolean isJudged(String name) {
+    return name.startsWith("nvidia-")
+        || name.equals("cuda-toolkit")
+        || matrix.findFramework(name) != null
+        || matrix.frameworks().stream()
+            .anyMatch(
+                framework ->
+                    framework.companions().stream()
+                            .anyMatch(companion -> companion.distribution().equals(name))
+                        || framework.conflicts().stream()
+                            .anyMatch(conflict -> conflict.distribution().equals(name)));
+  }
+
+  /** Takes note of a package index, where it is one of a framework's flavours. */
+  void index(String url) {
+    Matcher m =
+        Pattern.compile("/whl/(?:nightly/|test/|lts/[\\d.]+/)?(cu\\d+|cpu|rocm[\\d.]+)\\b")
+            .matcher(url);
+    indexFlavour = m.find() ? m.group(1) : indexFlavour;
+  }
+
+  /** Reads a file, or standard input for "-". */
+  public void file(String name, InputStream standardInput) {
+    StackFiles.read(this, name, standardInput);
+  }
+
+  /** Takes the machine from real facts. */
+  public void machine(
+      Os system,
+      List<Gpu> found,
+      @Nullable Version driverVersion,
+      @Nullable Version pythonVersion) {
+    os = system;
+    gpus.addAll(found);
+    driver = driverVersion;
+    python = pythonVersion;
+  }
+
+  /** Whether anything was said of the machine. */
+  public boolean statesMachine() {
+    return os != null
+        || driver != null
+        || !gpus.isEmpty()
+        || cuda != null
+        || cudnn != null
+        || python != null
+        || compiler != null;
+  }
+
+  public List<Wish> wishes() {
+    return wishes;
+  }
+
+  /** The machine with the wished packages installed on paper. */
+  public Snapshot snapshot() {
+    Os system = Objects.requireNonNullElse(os, Os.LINUX);
+    Snapshot machine = DescribedMachine.of(system, gpus, driver, compiler, skipped);
+    WishedPackages packages = new WishedPackages(this, system);
+    return DescribedMachine.withPackages(
+        DescribedMachine.withSystem(machine, matrix, cuda, cudnn),
+        python,
+        packages.distributions(),
+        packages.installations());
+  }
+
+  /** Notes a file that is about to be read. */
+  Path opening(Path file) {
+    opened.add(file);
+    return file;
+  }
+
+  /** The files that were read, the included ones too. */
+  public List<Path> filesRead() {
+    return opened;
+  }
+
+  boolean meets(String marker) {
+    return Markers.hold(marker, os == Os.WINDOWS, "x86_64", python);
+  }
+}

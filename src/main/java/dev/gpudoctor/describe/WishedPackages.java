@@ -1,0 +1,245 @@
+package dev.gpudoctor.describe;
+
+import dev.gpudoctor.describe.Description.Wish;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.matrix.Releases;
+import dev.gpudoctor.snapshot.Distribution;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What pip or conda would install for the wishes: a bare pin means PyPI's build for the system. */
+final class WishedPackages {
+  private static final Pattern CUDA_MAJOR = Pattern.compile("cuda-?(\\d+x?)");
+
+  private final Description description;
+  private final Os os;
+
+  WishedPackages(Description description, Os os) {
+    this.description = description;
+    this.os = os;
+  }
+
+  /**
+   * A framework's own distribution is listed even without a version, since two of them may collide.
+   */
+  List<Distribution> distributions() {
+    Map<String, Distribution> byName = new LinkedHashMap<>();
+    for (Wish wish : description.wishes) {
+      String name = wish.requirement().name();
+      Version pinned = wish.requirement().versions().pinned();
+      Framework framework = description.matrix().findFramework(name);
+      if (pinned != null || (framework != null && framework.exclusive() != null)) {
+        byName.put(
+            name,
+            Distribution.of(
+                name, Objects.requireNonNullElse(pinned, Version.of(0)), DescribedMachine.SITE));
+      }
+    }
+    return List.copyOf(byName.values());
+  }
+
+  List<Installation> installations() {
+    List<Installation> installations = new ArrayList<>();
+    for (Framework framework : description.matrix().frameworks()) {
+      List<Wish> own =
+          description.wishes.stream()
+              .filter(
+                  wish ->
+                      framework.equals(
+                          description.matrix().findFramework(wish.requirement().name())))
+              .toList();
+      if (!own.isEmpty()) {
+        Map<String, String> facts = new TreeMap<>();
+        for (Framework.Companion companion : framework.companions()) {
+          Version pinned =
+              named(companion.distribution())
+                  .map(wish -> wish.requirement().versions().pinned())
+                  .orElse(null);
+          if (companion.cudaFact() != null && pinned != null && !pinned.local().isEmpty()) {
+            facts.put(companion.cudaFact(), pinned.local());
+          }
+        }
+        installations.add(
+            new Installation(
+                framework.name(),
+                DescribedMachine.SITE,
+                facts,
+                Map.of(),
+                describe(framework, own),
+                null));
+      }
+    }
+    return installations;
+  }
+
+  private Optional<Wish> named(String name) {
+    return description.wishes.stream()
+        .filter(wish -> wish.requirement().name().equals(name))
+        .findFirst();
+  }
+
+  private Installation.Described describe(Framework framework, List<Wish> own) {
+    // Of jax and jaxlib, or of a CPU and a GPU package, the one that says most of the build.
+    Wish wish =
+        own.stream().max(Comparator.comparingInt(each -> weight(framework, each))).orElseThrow();
+    String name = wish.requirement().name();
+    Version version = version(framework, wish.requirement().versions());
+    String flavour = flavour(framework, own, version, wish.conda());
+    Release row =
+        version == null || (wish.conda() && flavour == null && framework.flavourInVersion())
+            ? null
+            : Releases.nearest(framework, version, flavour, os);
+    boolean extra =
+        own.stream()
+            .flatMap(each -> each.requirement().extras().stream())
+            .anyMatch(each -> each.matches("(and-|with-)?cuda.*|ctk") && !each.endsWith("local"));
+    boolean wheelsListed =
+        description.wishes.stream()
+            .anyMatch(each -> each.requirement().name().matches("nvidia-cublas.*|cuda-toolkit"));
+    boolean bundled =
+        wish.conda()
+            || (row == null
+                ? framework.flavourInVersion() || extra
+                : row.libraries() == Release.Supply.BUNDLED
+                    || (row.libraries() == Release.Supply.EXTRA && (extra || wheelsListed)));
+    String distribution = framework.owns(name) ? name : framework.name();
+    boolean gpu = isGpu(framework, own, distribution, version, flavour, row, wish.conda());
+    // With no CUDA pinned, which build conda takes is its solver's affair.
+    Version known = wish.conda() && row == null && flavour == null ? null : version;
+    return new Installation.Described(
+        distribution, known, gpu ? flavour : null, gpu, bundled, wish.origin());
+  }
+
+  private static int weight(Framework framework, Wish wish) {
+    Version pinned = wish.requirement().versions().pinned();
+    boolean cpu = framework.isCpuByName(wish.requirement().name());
+    return (cpu ? 0 : 8)
+        + (pinned == null ? 0 : 4)
+        + (pinned != null && !pinned.local().isEmpty() ? 2 : 0)
+        + (wish.requirement().name().equals(framework.name()) ? 0 : 1);
+  }
+
+  /**
+   * The pin, or the newest release that an upper bound leaves. An open range is not known before
+   * the day of the install.
+   */
+  private @Nullable Version version(Framework framework, Specifier versions) {
+    Version pinned = versions.pinned();
+    List<Version> releases =
+        framework.releases().stream()
+            .filter(row -> row.os() == os.builds())
+            .map(Release::version)
+            .distinct()
+            .toList();
+    if (pinned != null && !versions.toString().contains("*")) {
+      return pinned;
+    }
+    if (versions.allows(Version.of(Integer.MAX_VALUE))) {
+      return null;
+    }
+    Version python = description.python;
+    List<Version> allowed =
+        releases.stream().filter(versions::allowsSomeOf).sorted(Comparator.reverseOrder()).toList();
+    return allowed.stream()
+        .filter(
+            version ->
+                python == null
+                    || framework.releasesOf(version, os).stream()
+                        .anyMatch(row -> row.runsOn(python)))
+        .findFirst()
+        .orElse(allowed.isEmpty() ? pinned : allowed.get(0));
+  }
+
+  private @Nullable String flavour(
+      Framework framework, List<Wish> own, @Nullable Version version, boolean conda) {
+    Version condaCuda = description.condaCuda;
+    if (framework.flavourInVersion()) {
+      if (version != null && !version.local().isEmpty()) {
+        return version.local().split("\\.")[0];
+      }
+      if (description.indexFlavour == null
+          && condaCuda != null
+          && condaCuda.length() > 1
+          && conda) {
+        return "cu" + condaCuda.major() + condaCuda.minor();
+      }
+      return description.indexFlavour;
+    }
+    // The name, an extra, the local version or a plug-in's name may tell.
+    List<String> signs = new ArrayList<>();
+    own.forEach(wish -> signs.add(wish.requirement().spec()));
+    framework
+        .companions()
+        .forEach(
+            companion ->
+                named(companion.distribution())
+                    .ifPresent(wish -> signs.add(wish.requirement().spec())));
+    Matcher m = CUDA_MAJOR.matcher(String.join(" ", signs));
+    if (m.find()) {
+      return "cuda" + m.group(1);
+    }
+    // An extra that names no major, such as jax[cuda], takes the release's first.
+    List<Release> rows =
+        version == null || !String.join(" ", signs).contains("[cuda]")
+            ? List.of()
+            : framework.releasesOf(version, os);
+    return rows.stream()
+        .filter(row -> row.pypi() || rows.stream().noneMatch(Release::pypi))
+        .findFirst()
+        .map(Release::flavour)
+        .orElse(null);
+  }
+
+  private boolean isGpu(
+      Framework framework,
+      List<Wish> own,
+      String distribution,
+      @Nullable Version version,
+      @Nullable String flavour,
+      @Nullable Release row,
+      boolean conda) {
+    if ((flavour != null && !flavour.startsWith("cu")) || framework.isCpuByName(distribution)) {
+      return false;
+    }
+    if (conda || flavour != null) {
+      return row == null || row.gpu();
+    }
+    List<Release> onPypi =
+        framework.releases().stream()
+            .filter(each -> each.os() == os.builds() && each.pypi())
+            .toList();
+    // Where the plain package is never the GPU build, only an extra makes it one.
+    if (framework.releases().stream()
+        .anyMatch(
+            each ->
+                each.distributions().contains(distribution)
+                    && each.flavour() != null
+                    && each.flavour().equals(each.extra()))) {
+      return own.stream()
+          .anyMatch(
+              wish ->
+                  wish.requirement().extras().stream().anyMatch(extra -> extra.startsWith("cuda")));
+    }
+    if (row == null || version == null) {
+      return !onPypi.isEmpty();
+    }
+    return row.gpu()
+        && (row.isPublishedAs(distribution, version)
+            || framework.releases().stream()
+                .noneMatch(each -> each.distributions().contains(distribution)));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.gpudoctor.explain.scan;
+
+import dev.gpudoctor.explain.signature.Phrase;
+import dev.gpudoctor.explain.signature.Signature;
+import dev.gpudoctor.explain.signature.Template;
+import dev.gpudoctor.explain.signature.Vocabulary;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Letters and digits to look for in a log, and what a hit may be part of. */
+public final class Anchor {
+  public static final int SUBJECT = 1;
+  public static final int COMPLAINT = 2;
+
+  final String text;
+  final List<Template> templates = new ArrayList<>();
+
+  /** Which halves of a loose reading it shows wherever it stands. */
+  private int asStem;
+
+  /** And which it shows where a word ends with it: "no", but not "normal". */
+  private int asWord;
+
+  private Anchor(String text) {
+    this.text = text;
+  }
+
+  static List<Anchor> of(List<Signature> rows, Vocabulary vocabulary) {
+    Map<String, Anchor> anchors = new LinkedHashMap<>();
+    for (Signature row : rows) {
+      for (String message : row.messages()) {
+        Template template = new Template(row, message);
+        for (String text : template.anchors()) {
+          anchors.computeIfAbsent(text, Anchor::new).templates.add(template);
+        }
+      }
+      int half = half(row);
+      for (Phrase phrase : half == 0 ? List.<Phrase>of() : vocabulary.phrases(row.name())) {
+        for (String cue : phrase.cues()) {
+          Anchor anchor = anchors.computeIfAbsent(Phrase.stem(cue), Anchor::new);
+          anchor.asWord |= half;
+          anchor.asStem |= cue.contains("*") ? half : 0;
+        }
+      }
+    }
+    return new ArrayList<>(anchors.values());
+  }
+
+  public static int half(Signature row) {
+    return row.role() == Signature.Role.SUBJECT
+        ? SUBJECT
+        : row.role() == Signature.Role.COMPLAINT ? COMPLAINT : 0;
+  }
+
+  /** The halves of a loose reading that a hit shows, given the byte after it. */
+  int halves(byte next) {
+    return (next | ' ') >= 'a' && (next | ' ') <= 'z' ? asStem : asWord;
+  }
+}

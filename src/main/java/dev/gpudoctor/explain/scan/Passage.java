@@ -1,0 +1,158 @@
+package dev.gpudoctor.explain.scan;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The text around an anchor, and the same text squeezed: in lower case and without spaces, line
+ * breaks, quotes, colour codes or line prefixes. So a message matches wherever it was wrapped.
+ */
+public final class Passage {
+  /** Stands where a line starts a new log record, and so continues no other. */
+  public static final char NEW_RECORD = '\n';
+
+  private static final int QUOTE_LEAD = 70;
+  private static final int QUOTE_LENGTH = 260;
+  private static final String QUOTES = "'\"`‘’“”„«»´";
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,24}[A-Za-z]|\\x00");
+
+  /**
+   * "3: " is a rank, unless it is the wrapped end of a library's name before the loader's words.
+   */
+  private static final Pattern PREFIX =
+      Pattern.compile(
+          "(?m)^(?:[ \\t]{0,8}(?:[>|](?!=)|\\[?\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,20}Z]?"
+              + "|\\[(?:rank ?|default)?\\d{1,5}(?:,\\d{1,5})?](?! Call to)(?:<std(?:out|err)>)?:?"
+              + "|\\[\\d\\d:\\d\\d:\\d\\d]|\\([\\w -]{0,30}pid=\\d{1,8}[^)\\n]{0,30}\\)"
+              + "|#\\d{1,3} \\d{1,5}\\.\\d{1,3} |\\d{1,4}(?:>|: (?!cannot|file|invalid))|[\\w.-]{1,40} {1,20}\\| )){1,4}");
+
+  private static final Pattern RECORD =
+      Pattern.compile(
+          "(?m)^ {0,8}(?:\\d{4}-\\d\\d-\\d\\d |[IWEF]\\d{4} \\d|\\[ {0,8}\\d{1,8}\\.\\d{6}]"
+              + "|Traceback |File \")");
+
+  /** Ends the heading of a TensorFlow or XLA line, which a quote can do without. */
+  private static final Pattern SOURCE_PLACE = Pattern.compile("\\.cc:\\d{1,6}]");
+
+  private final String text;
+  private final String squeezed;
+  private final int[] origins;
+  private int anchor;
+
+  /**
+   * @param anchorEnd the index just past the anchor
+   */
+  public Passage(String raw, int anchorEnd) {
+    int lead = clean(raw.substring(0, anchorEnd)).length();
+    text = clean(raw);
+    origins = new int[2 * text.length() + 1];
+    StringBuilder out = new StringBuilder(text.length());
+    Matcher records = RECORD.matcher(text);
+    int record = records.find(Math.min(1, text.length())) ? records.start() : -1;
+    for (int i = 0; i < text.length(); i++) {
+      if (i == record) {
+        origins[out.length()] = i;
+        out.append(NEW_RECORD);
+        record = records.find() ? records.start() : -1;
+      }
+      if (counts(i)) {
+        anchor = i < lead ? out.length() : anchor;
+        origins[out.length()] = i;
+        out.append(Character.toLowerCase(text.charAt(i)));
+      }
+    }
+    squeezed = out.toString();
+  }
+
+  private static String clean(String raw) {
+    return PREFIX.matcher(COLOUR.matcher(raw).replaceAll("")).replaceAll("");
+  }
+
+  private boolean counts(int index) {
+    char c = text.charAt(index);
+    if (c == ' ') {
+      // Two numbers must not run together.
+      return index > 0
+          && index + 1 < text.length()
+          && Character.isDigit(text.charAt(index - 1))
+          && Character.isDigit(text.charAt(index + 1));
+    }
+    // A message that is quoted inside JSON or Go's %q has a backslash before each of its quotes.
+    if (c == '\\' && text.startsWith("\"", index + 1)) {
+      return false;
+    }
+    boolean frame = c >= '─' && c <= '╿';
+    return c > ' ' && !frame && !Character.isSpaceChar(c) && QUOTES.indexOf(c) < 0;
+  }
+
+  /** Without colour codes and line prefixes. */
+  String text() {
+    return text;
+  }
+
+  public String squeezed() {
+    return squeezed;
+  }
+
+  /** Where the anchor's last character stands in the squeezed text. */
+  public int anchor() {
+    return anchor;
+  }
+
+  /** Whether a part of the squeezed text lies on one line, and starts where a word does. */
+  public boolean isPhrase(int start, int end) {
+    int first = origins[start];
+    return (first == 0 || !Character.isLetter(text.charAt(first - 1)))
+        && text.substring(first, origins[end - 1] + 1).lines().count() == 1;
+  }
+
+  /** A part of the squeezed text with its case and spaces back, and its lines joined. */
+  public String original(int start, int end) {
+    return text.substring(origins[start], origins[end - 1] + 1)
+        .replaceAll("[" + QUOTES + "\\u00a0]", " ")
+        .replaceAll("\\h*[\\r\\n]\\s*", "");
+  }
+
+  /** The lines of a match, as one line of a length fit to show. */
+  public String quote(int start, int end) {
+    return quoteText(origins[start], origins[end - 1]);
+  }
+
+  /** The same, from a match's first and last character in {@link #text}. */
+  String quoteText(int first, int reach) {
+    int lineStart =
+        Math.max(text.lastIndexOf('\n', first - 1), text.lastIndexOf('\r', first - 1)) + 1;
+    int last = reach;
+    while (last < text.length() && text.charAt(last) != '\n' && text.charAt(last) != '\r') {
+      last++;
+    }
+    Matcher heading = SOURCE_PLACE.matcher(text).region(lineStart, first);
+    lineStart = heading.find() ? heading.end() : lineStart;
+    int from = lineStart;
+    if (first - lineStart > QUOTE_LEAD) {
+      // Cut between words: half a path could keep a user's name from being redacted.
+      int space = text.indexOf(' ', first - QUOTE_LEAD);
+      from = space >= 0 && space < first ? space + 1 : first;
+    }
+    String line = text.substring(from, last).strip().replaceAll("\\s+", " ");
+    if (line.length() > QUOTE_LENGTH) {
+      int space = line.lastIndexOf(' ', QUOTE_LENGTH);
+      line = line.substring(0, space > QUOTE_LEAD ? space : QUOTE_LENGTH) + " ...";
+    }
+    return from > lineStart ? "... " + line : line;
+  }
+
+  /** A part of the squeezed text as it was written, on one line. */
+  public String words(int start, int end) {
+    return start == end
+        ? ""
+        : text.substring(origins[start], origins[end - 1] + 1).replaceAll("\\s+", " ");
+  }
+
+  /** A space, where the text had anything between this character and the one before. */
+  public String spaceBefore(int index) {
+    return index > 0 && index < squeezed.length() && origins[index] > origins[index - 1] + 1
+        ? " "
+        : "";
+  }
+}

@@ -1,0 +1,45 @@
+package dev.gpudoctor.finding;
+
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Version;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The judgement of a snapshot: findings with causes first, and a verdict per framework. */
+public record Diagnosis(
+    List<Verdict> frameworks, List<Finding> findings, List<Unchecked> notChecked) {
+  /** Whether a framework will run on the GPU. */
+  public enum GpuState {
+    WORKS,
+    FAILS,
+    UNKNOWN
+  }
+
+  /** The verdict on one program. */
+  public record Verdict(
+      String key,
+      String name,
+      @Nullable Version version,
+      @Nullable TargetPath environment,
+      GpuState gpu,
+      List<Proof> links) {
+    public Verdict with(GpuState seen, List<Proof> proofs) {
+      return new Verdict(key, name, version, environment, seen, proofs);
+    }
+  }
+
+  public long count(Severity severity) {
+    return findings.stream()
+        .filter(finding -> !finding.waived() && finding.severity() == severity)
+        .count();
+  }
+
+  public boolean reaches(Severity threshold) {
+    return findings.stream()
+        .anyMatch(finding -> !finding.waived() && finding.severity().compareTo(threshold) >= 0);
+  }
+
+  public Diagnosis withFindings(List<Finding> changed) {
+    return new Diagnosis(frameworks, changed, notChecked);
+  }
+}

@@ -1,6 +1,0 @@
-package dev.gpudoctor.model;
-
-import java.util.List;
-
-/** Actions that together may cure a finding. */
-public record Remedy(List<Action> actions) {}

@@ -1,0 +1,98 @@
+package dev.gpudoctor.plan;
+
+import dev.gpudoctor.matrix.Release;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.version.Version;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The one place that lists a framework's GPU builds, and puts them in order. */
+public final class Builds {
+  /**
+   * A build's cost: the age of its series, its patch and its flavour, and above those what is
+   * better avoided.
+   */
+  private static final int SERIES = 100;
+
+  private static final int PATCH = 10;
+  private static final int UNSURE = 5_000;
+  private static final int NEEDS_SYSTEM = 20_000;
+
+  record Ranked(Choice choice, int cost) {}
+
+  private final List<Choice> choices = new ArrayList<>();
+
+  /** Known-bad builds count only where the wish leaves no other. */
+  public Builds(Wanted need, Os os) {
+    for (Release row : need.framework().releases()) {
+      Version version = row.os() == os.builds() && row.gpu() ? need.versionFrom(row) : null;
+      if (version != null) {
+        choices.add(new Choice(need.framework(), row, version));
+      }
+    }
+    if (choices.stream().anyMatch(choice -> choice.row().avoid() == null)) {
+      choices.removeIf(choice -> choice.row().avoid() != null);
+    }
+  }
+
+  /** In the matrix's order. */
+  List<Choice> all() {
+    return choices;
+  }
+
+  List<Ranked> newestFirst() {
+    List<Choice> sorted = new ArrayList<>(choices);
+    sorted.sort(
+        Comparator.comparing(Choice::version)
+            .thenComparing(choice -> choice.row().pypi())
+            .thenComparing(Choice::cuda)
+            .reversed());
+    List<Ranked> ranked = new ArrayList<>();
+    int age = 0;
+    for (int i = 0; i < sorted.size(); i++) {
+      Choice choice = sorted.get(i);
+      if (i > 0) {
+        Version newer = sorted.get(i - 1).version();
+        int step =
+            newer.equals(choice.version())
+                ? 1
+                : newer.isIn(choice.version().first(2)) ? PATCH : SERIES;
+        age = (age / step + 1) * step;
+      }
+      ranked.add(
+          new Ranked(
+              choice,
+              age + (choice.isSure() ? 0 : UNSURE) + (choice.isBundled() ? 0 : NEEDS_SYSTEM)));
+    }
+    ranked.sort(Comparator.comparingInt(Ranked::cost));
+    return ranked;
+  }
+
+  /**
+   * The nearest to a release first, and of two as near the newer. With no release, the newest
+   * first.
+   *
+   * @param python where it is fixed
+   * @param majorsInUse the CUDA majors to prefer
+   */
+  public List<Choice> nearestTo(
+      @Nullable Version release, @Nullable Version python, Set<Integer> majorsInUse) {
+    List<Choice> usable =
+        choices.stream().filter(choice -> python == null || choice.runsOn(python)).toList();
+    List<Version> versions = usable.stream().map(Choice::version).distinct().sorted().toList();
+    long here =
+        versions.stream().filter(version -> release == null || release.isAtLeast(version)).count()
+            - 1;
+    return usable.stream()
+        .sorted(
+            Comparator.comparing(
+                    (Choice choice) -> Math.abs(versions.indexOf(choice.version()) - here))
+                .thenComparing(Choice::version, Comparator.reverseOrder())
+                .thenComparing(choice -> !majorsInUse.contains(choice.cuda().major()))
+                .thenComparing(Choice::cuda, Comparator.reverseOrder()))
+        .toList();
+  }
+}

@@ -1,0 +1,318 @@
+package dev.gpudoctor.plan;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.WheelClash;
+import dev.gpudoctor.analysis.cudnn.CudnnInventory;
+import dev.gpudoctor.describe.DescribedMachine;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.Link;
+import dev.gpudoctor.finding.Proof;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.matrix.Matrix;
+import dev.gpudoctor.matrix.Rows;
+import dev.gpudoctor.rules.Judge;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.version.Version;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the newest builds that fit the machine and each other. The ordinary rules decide what
+ * fits; the search only orders the candidates. It keeps the driver if it can, and then the Python.
+ */
+public final class Solver {
+  private static final int ONLY_PTX = 100_000;
+  private static final int UNPROVED = 1_000_000;
+  private static final int UNFIT = -1;
+
+  private final Matrix matrix;
+  private final Snapshot machine;
+  private final List<Gpu> gpus;
+  private final @Nullable Version driver;
+  private final @Nullable Version python;
+  private final SystemLibraries present;
+  private final Map<String, Integer> penalties = new HashMap<>();
+
+  /** The machine is a described one; its packages are ignored. */
+  public Solver(Matrix matrix, Snapshot machine) {
+    Analysis analysis = new Analysis(machine, matrix);
+    Toolkit toolkit = machine.activeToolkit();
+    this.matrix = matrix;
+    this.machine = machine;
+    this.gpus = analysis.devices().all();
+    this.driver = analysis.driver().version();
+    this.python = machine.environments().get(0).version();
+    this.present =
+        new SystemLibraries(
+            toolkit == null ? null : toolkit.release(),
+            analysis.cudnns().stream()
+                .map(CudnnInventory.Install::version)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null));
+  }
+
+  public SystemLibraries present() {
+    return present;
+  }
+
+  /** Null where nothing fits, whatever the driver and the Python. */
+  public @Nullable Proposal solve(List<Wanted> needs) {
+    List<List<Builds.Ranked>> options =
+        needs.stream().map(need -> new Builds(need, os()).newestFirst()).toList();
+    for (Version tried : drivers()) {
+      if (judge(place(List.of(), gpus, tried, null, new SystemLibraries(null, null)))
+          .reaches(Severity.ERROR)) {
+        continue;
+      }
+      for (Version fixed :
+          python == null ? Arrays.asList((Version) null) : Arrays.asList(python, null)) {
+        Search search = new Search(tried, fixed);
+        search.extend(
+            List.of(),
+            0,
+            options.stream()
+                .map(
+                    all ->
+                        all.stream()
+                            .filter(option -> fixed == null || option.choice().runsOn(fixed))
+                            .toList())
+                .toList());
+        if (search.best != null) {
+          return search.best;
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * The present driver, then the oldest maintained branch that serves the GPUs, then the newest.
+   */
+  private List<@Nullable Version> drivers() {
+    List<@Nullable Version> drivers = new ArrayList<>(Arrays.asList(driver));
+    int newest = matrix.branches().get(matrix.branches().size() - 1).branch();
+    for (int least : driver == null ? new int[0] : new int[] {0, newest}) {
+      Rows.Branch branch = DriverInstall.choose(matrix, gpus, least);
+      if (branch != null) {
+        drivers.add(Version.of(branch.branch()));
+      }
+    }
+    return drivers;
+  }
+
+  /**
+   * Branch and bound. Each choice strikes the builds that clash with it from the lists still to
+   * come.
+   */
+  private final class Search {
+    private final @Nullable Version tried;
+    private final @Nullable Version fixedPython;
+    private @Nullable Proposal best;
+    private int bestCost = Integer.MAX_VALUE;
+
+    Search(@Nullable Version tried, @Nullable Version fixedPython) {
+      this.tried = tried;
+      this.fixedPython = fixedPython;
+    }
+
+    void extend(List<Choice> chosen, int cost, List<List<Builds.Ranked>> rest) {
+      if (rest.isEmpty()) {
+        finish(chosen, cost);
+        return;
+      }
+      int floor = 0;
+      for (List<Builds.Ranked> later : rest.subList(1, rest.size())) {
+        int least = leastCost(later);
+        if (least == UNFIT) {
+          return;
+        }
+        floor += least;
+      }
+      for (Builds.Ranked option : rest.get(0)) {
+        if (cost + option.cost() + floor >= bestCost) {
+          return;
+        }
+        int penalty = penalty(option.choice(), tried);
+        if (penalty != UNFIT && cost + option.cost() + penalty + floor < bestCost) {
+          List<Choice> more = Stream.concat(chosen.stream(), Stream.of(option.choice())).toList();
+          extend(
+              more,
+              cost + option.cost() + penalty,
+              rest.stream()
+                  .skip(1)
+                  .map(
+                      later ->
+                          later.stream()
+                              .filter(other -> getAlong(option.choice(), other.choice()))
+                              .toList())
+                  .toList());
+        }
+      }
+    }
+
+    private int leastCost(List<Builds.Ranked> options) {
+      int least = UNFIT;
+      for (Builds.Ranked option : options) {
+        if (least != UNFIT && option.cost() >= least) {
+          break;
+        }
+        int penalty = penalty(option.choice(), tried);
+        least =
+            penalty != UNFIT && (least == UNFIT || option.cost() + penalty < least)
+                ? option.cost() + penalty
+                : least;
+      }
+      return least;
+    }
+
+    private void finish(List<Choice> chosen, int cost) {
+      Version interpreter = fixedPython != null ? fixedPython : commonPython(chosen);
+      SystemLibraries system = SystemLibraries.forAll(matrix, chosen, gpus, present);
+      if (interpreter == null
+          || system == null
+          || penalty(chosen, tried, interpreter, system) == UNFIT) {
+        return;
+      }
+      bestCost = cost;
+      best =
+          new Proposal(
+              chosen,
+              Objects.equals(tried, driver) ? null : tried,
+              interpreter.equals(python) ? null : interpreter,
+              system,
+              place(chosen, gpus, tried, interpreter, system));
+    }
+  }
+
+  private boolean getAlong(Choice one, Choice other) {
+    if (WheelClash.between(one.row(), other.row()) != null
+        || (!one.isBundled()
+            && !other.isBundled()
+            && SystemLibraries.forAll(matrix, List.of(one, other), gpus, present) == null)) {
+      return false;
+    }
+    return one.sharesCompanionsWith(other)
+        && (one.row().python().isEmpty() ? other : one)
+            .pythons().stream().anyMatch(each -> one.runsOn(each) && other.runsOn(each));
+  }
+
+  /** The one nearest to the present Python; with none, the newest that is not still on trial. */
+  private @Nullable Version commonPython(List<Choice> chosen) {
+    List<Version> common =
+        chosen.stream()
+            .flatMap(choice -> choice.pythons().stream())
+            .distinct()
+            .filter(each -> chosen.stream().allMatch(choice -> choice.runsOn(each)))
+            .sorted(Comparator.reverseOrder())
+            .toList();
+    if (python != null) {
+      return common.stream()
+          .min(
+              Comparator.comparingInt(
+                  each ->
+                      Math.abs(
+                          (each.major() - python.major()) * 100 + each.minor() - python.minor())))
+          .orElse(null);
+    }
+    boolean onTrial =
+        common.size() > 1
+            && chosen.stream()
+                .anyMatch(choice -> common.get(0).equals(choice.row().pythonOnTrial()));
+    return common.isEmpty() ? null : common.get(onTrial ? 1 : 0);
+  }
+
+  /** Builds with the same GPU code and libraries fare alike, so each kind is judged once. */
+  private int penalty(Choice choice, @Nullable Version tried) {
+    return penalties.computeIfAbsent(
+        tried + " " + choice.kind(),
+        unused -> {
+          SystemLibraries system = SystemLibraries.forAll(matrix, List.of(choice), gpus, present);
+          return system == null ? UNFIT : penalty(List.of(choice), tried, null, system);
+        });
+  }
+
+  /** The rules are strictest with the first GPU, so each kind of GPU gets its turn there. */
+  private int penalty(
+      List<Choice> choices,
+      @Nullable Version tried,
+      @Nullable Version interpreter,
+      SystemLibraries system) {
+    Map<@Nullable Version, List<Gpu>> kinds = new LinkedHashMap<>();
+    gpus.forEach(gpu -> kinds.putIfAbsent(gpu.capability(), List.of(gpu)));
+    int penalty = 0;
+    for (List<Gpu> alone : gpus.isEmpty() ? List.of(gpus) : kinds.values()) {
+      Diagnosis diagnosis = judge(place(choices, alone, tried, interpreter, system));
+      for (Diagnosis.Verdict verdict :
+          alone.isEmpty() ? List.<Diagnosis.Verdict>of() : diagnosis.frameworks()) {
+        if (verdict.links().stream()
+            .anyMatch(
+                proof -> proof.link() == Link.GPU_CODE && proof.state() == Proof.State.UNPROVED)) {
+          penalty = UNPROVED;
+        }
+      }
+      for (Finding finding : diagnosis.findings()) {
+        boolean slowStart = finding.onlySlows();
+        if (finding.severity() == Severity.ERROR
+            || (finding.severity() == Severity.WARNING
+                && !finding.affects().isEmpty()
+                && !slowStart)) {
+          return UNFIT;
+        }
+        penalty =
+            finding.severity() == Severity.WARNING && slowStart
+                ? Math.max(penalty, ONLY_PTX)
+                : penalty;
+      }
+    }
+    return penalty;
+  }
+
+  /** The machine with these builds and this driver. */
+  Snapshot attempt(List<Choice> choices) {
+    return place(choices, gpus, driver, null, new SystemLibraries(null, null));
+  }
+
+  private Snapshot place(
+      List<Choice> choices,
+      List<Gpu> cards,
+      @Nullable Version tried,
+      @Nullable Version interpreter,
+      SystemLibraries system) {
+    Snapshot base =
+        DescribedMachine.withSystem(
+            machine.withDriver(DescribedMachine.driver(cards, tried)),
+            matrix,
+            system.cuda(),
+            system.cudnn());
+    return DescribedMachine.withPackages(
+        base,
+        interpreter,
+        List.of(),
+        choices.stream().map(choice -> choice.installedIn(DescribedMachine.SITE)).toList());
+  }
+
+  Diagnosis judge(Snapshot snapshot) {
+    return Judge.judge(new Analysis(snapshot, matrix));
+  }
+
+  Os os() {
+    return machine.os();
+  }
+
+  List<Gpu> gpus() {
+    return gpus;
+  }
+}

@@ -1,0 +1,227 @@
+package dev.gpudoctor.probe.libraries;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.binary.ElfFile;
+import dev.gpudoctor.binary.ElfRelocations;
+import dev.gpudoctor.binary.SymbolTable;
+import dev.gpudoctor.host.Deadline;
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.snapshot.Binary;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.TargetPath;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares every strong import of the surveyed files with what the others export. The probe does
+ * not know which copy the loader will pick, so it keeps each import whose fate depends on that.
+ */
+final class SymbolSurvey {
+  // The driver's symbols have no versions that would name their library.
+  private static final String DRIVER = "libcuda.so.1";
+  private static final Pattern DRIVER_CALL = Pattern.compile("cu[A-Z]");
+  private static final int SYMBOLS_KEPT = 3;
+  private static final int TASKS = Math.min(8, Runtime.getRuntime().availableProcessors());
+
+  private final Host host;
+  private final FileIndex index;
+  private final Map<String, Set<TargetPath>> candidates;
+  private final List<TargetPath> programs;
+  private final @Nullable TargetPath environment;
+  private final List<TargetPath> files;
+  private final Map<TargetPath, SymbolTable> tables = new ConcurrentHashMap<>();
+
+  /**
+   * @param candidates the sound files that go by each name
+   * @param programs the interpreter, whose symbols every file can use
+   */
+  SymbolSurvey(
+      Host host,
+      FileIndex index,
+      Map<String, Set<TargetPath>> candidates,
+      List<TargetPath> programs,
+      @Nullable TargetPath environment) {
+    this.host = host;
+    this.index = index;
+    this.candidates = candidates;
+    this.programs = programs;
+    this.environment = environment;
+    Set<TargetPath> all = new TreeSet<>();
+    candidates.values().forEach(all::addAll);
+    this.files = List.copyOf(all);
+  }
+
+  void run() {
+    if (!host.isWindows()) {
+      forEachFile(file -> tables.put(file, read(file, ElfFile::symbolTable)));
+    }
+    forEachFile(this::compare);
+  }
+
+  private void forEachFile(Consumer<TargetPath> work) {
+    java.util.Queue<TargetPath> left = new java.util.concurrent.ConcurrentLinkedQueue<>(files);
+    List<Future<Boolean>> tasks = new ArrayList<>();
+    for (int i = 0; i < TASKS; i++) {
+      tasks.add(
+          Deadline.start(
+              () -> {
+                for (TargetPath file = left.poll(); file != null; file = left.poll()) {
+                  work.accept(file);
+                }
+                return true;
+              }));
+    }
+    Deadline limit = host.deadline().share(0.7);
+    for (Future<Boolean> task : tasks) {
+      String reason = limit.await(task).unavailable();
+      if (reason != null) {
+        throw new UncheckedIOException(new IOException(reason));
+      }
+    }
+  }
+
+  private interface Reading<T> {
+    T of(ElfFile elf) throws IOException;
+  }
+
+  /** A file that cannot be read fails the probe: its silence would pass for a missing symbol. */
+  private <T> T read(TargetPath file, Reading<T> reading) {
+    Fact<T> result = host.read(file, source -> reading.of(ElfFile.read(source)));
+    if (result.value() == null) {
+      throw new UncheckedIOException(new IOException(file + ": " + result.unavailable()));
+    }
+    return result.value();
+  }
+
+  private Set<TargetPath> named(TargetPath importer, String name) {
+    return candidates.getOrDefault(FileIndex.key(importer, name), Set.of());
+  }
+
+  private void compare(TargetPath importer) {
+    LibraryFile file = index.file(importer);
+    for (String name : file.compared()) {
+      for (TargetPath candidate : named(importer, name)) {
+        List<String> lacking =
+            file.lackedBy(host, name, candidate, index.file(candidate), SYMBOLS_KEPT);
+        if (!lacking.isEmpty()) {
+          index.recordUnmet(importer, candidate, lacking);
+        }
+      }
+    }
+    SymbolTable table = tables.get(importer);
+    List<Integer> open = table == null ? List.of() : openImports(table, sureSuppliers(importer));
+    if (table != null && !open.isEmpty()) {
+      index.recordOpen(importer, read(importer, elf -> describe(elf, table, open)));
+    }
+  }
+
+  /** For each library that is loaded with the importer whatever the choices, all of its copies. */
+  private List<SymbolTable[]> sureSuppliers(TargetPath importer) {
+    List<Collection<TargetPath>> libraries = new ArrayList<>(List.of(List.of(importer), programs));
+    Set<String> seen = new HashSet<>();
+    List<SymbolTable[]> suppliers = new ArrayList<>();
+    for (int i = 0; i < libraries.size(); i++) {
+      List<String> common = null;
+      List<SymbolTable> copies = new ArrayList<>();
+      for (TargetPath copy : libraries.get(i)) {
+        List<String> needed = index.file(copy).binary().needed();
+        if (common == null) {
+          common = new ArrayList<>(needed);
+        }
+        common.retainAll(needed);
+        copies.add(requireNonNull(tables.get(copy)));
+      }
+      if (common != null) {
+        suppliers.add(copies.toArray(new SymbolTable[0]));
+        for (String name : common) {
+          if (seen.add(name)) {
+            libraries.add(named(importer, name));
+          }
+        }
+      }
+    }
+    return suppliers;
+  }
+
+  private static List<Integer> openImports(SymbolTable table, List<SymbolTable[]> suppliers) {
+    SymbolTable[][] order = suppliers.toArray(new SymbolTable[0][]);
+    List<Integer> open = new ArrayList<>();
+    for (int number = 0; number < table.importCount(); number++) {
+      int at = 0;
+      while (at < order.length && !allServe(order[at], table, number)) {
+        at++;
+      }
+      if (at == order.length) {
+        open.add(number);
+      } else if (at > 0) {
+        // Most imports come from a few libraries, which so move to the front.
+        SymbolTable[] hit = order[at];
+        order[at] = order[at / 2];
+        order[at / 2] = hit;
+      }
+    }
+    return open;
+  }
+
+  private static boolean allServe(SymbolTable[] copies, SymbolTable importer, int number) {
+    for (SymbolTable copy : copies) {
+      if (!copy.serves(importer, number)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private List<Binary.OpenImport> describe(ElfFile elf, SymbolTable table, List<Integer> open)
+      throws IOException {
+    ElfRelocations relocations = elf.relocations();
+    boolean callsDriver = elf.needed().contains(DRIVER);
+    SymbolTable[] all = new SymbolTable[files.size()];
+    Arrays.setAll(all, i -> tables.get(files.get(i)));
+    Map<List<@Nullable Object>, Binary.OpenImport> groups = new LinkedHashMap<>();
+    for (int number : open) {
+      int symbol = table.symbolOf(number);
+      if (!relocations.isUsed(symbol)) {
+        continue;
+      }
+      List<TargetPath> providers = new ArrayList<>();
+      for (int i = 0; i < all.length; i++) {
+        if (all[i].serves(table, number)) {
+          providers.add(files.get(i));
+        }
+      }
+      boolean lazy = relocations.isLazy(symbol);
+      String library =
+          callsDriver && DRIVER_CALL.matcher(elf.symbolName(symbol)).lookingAt()
+              ? DRIVER
+              : table.fileOf(number);
+      List<String> names =
+          groups
+              .computeIfAbsent(
+                  Arrays.asList(library, providers, lazy),
+                  unused ->
+                      new Binary.OpenImport(
+                          new ArrayList<>(), library, providers, lazy, environment))
+              .names();
+      if (names.size() < SYMBOLS_KEPT) {
+        names.add(elf.symbolName(symbol));
+      }
+    }
+    return List.copyOf(groups.values());
+  }
+}

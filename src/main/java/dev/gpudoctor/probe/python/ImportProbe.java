@@ -1,0 +1,82 @@
+package dev.gpudoctor.probe.python;
+
+import dev.gpudoctor.host.Host;
+import dev.gpudoctor.matrix.Framework;
+import dev.gpudoctor.probe.Glob;
+import dev.gpudoctor.snapshot.Fact;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.TargetPath;
+import dev.gpudoctor.version.Version;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What an {@code import} of a package would meet before any native code. */
+final class ImportProbe {
+  private ImportProbe() {}
+
+  static Installation.ImportFacts read(
+      Host host, Framework framework, PythonLayout layout, TargetPath site) {
+    List<String> missing = new ArrayList<>();
+    framework
+        .needs()
+        .forEach(
+            (distribution, module) -> {
+              if (layout.sites().stream()
+                  .allMatch(
+                      folder ->
+                          host.kind(folder.resolve(module)).isAbsent()
+                              && host.kind(folder.resolve(module + ".py")).isAbsent())) {
+                missing.add(distribution);
+              }
+            });
+    return new Installation.ImportFacts(
+        shadow(host, framework, layout, site), standardLibrary(host, layout.version()), missing);
+  }
+
+  /** A folder without {@code __init__.py} gives way to a real package further on. */
+  private static @Nullable TargetPath shadow(
+      Host host, Framework framework, PythonLayout layout, TargetPath site) {
+    List<TargetPath> earlier =
+        new ArrayList<>(layout.sites().subList(0, layout.sites().indexOf(site)));
+    if (host.variables().getOrDefault("PYTHONSAFEPATH", "").isEmpty()) {
+      earlier.add(0, host.workingDirectory());
+    }
+    List<String> files =
+        new ArrayList<>(List.of(framework.name() + "/__init__.py", framework.name() + ".py"));
+    // Another copy of what it needs may serve, but a script never stands in for a whole package.
+    for (String module : earlier.isEmpty() ? List.<String>of() : framework.needs().values()) {
+      if (host.exists(site.resolve(module + "/__init__.py"))) {
+        files.add(module + ".py");
+      }
+    }
+    for (TargetPath folder : earlier) {
+      for (String file : files) {
+        if (host.exists(folder.resolve(file))
+            && !host.realPath(folder).equals(host.realPath(site))) {
+          return folder.resolve(file);
+        }
+      }
+    }
+    return null;
+  }
+
+  private static Fact<Boolean> standardLibrary(Host host, @Nullable Version python) {
+    List<String> prefixes = host.entriesOf(PythonEnvironment.HOME);
+    if (prefixes.isEmpty() || python == null) {
+      return Fact.absent();
+    }
+    TargetPath prefix = host.workingDirectory().resolve(prefixes.get(0));
+    return Fact.of(
+        Stream.of(
+                host.isWindows() ? "Lib/os.py*" : "lib*/python" + python.first(2) + "*/os.py*",
+                (host.isWindows() ? "" : "lib*/")
+                    + "python"
+                    + python.major()
+                    + python.minor()
+                    + ".zip")
+            .anyMatch(pattern -> !Glob.expand(host, prefix, pattern).isEmpty()));
+  }
+}

@@ -1,0 +1,350 @@
+package dev.gpudoctor.report;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpudoctor.analysis.Analysis;
+import dev.gpudoctor.analysis.EnvironmentViews;
+import dev.gpudoctor.analysis.cudnn.CudnnInventory;
+import dev.gpudoctor.analysis.cudnn.CudnnSet;
+import dev.gpudoctor.analysis.gpu.DriverState;
+import dev.gpudoctor.analysis.loader.Copy;
+import dev.gpudoctor.analysis.program.Build;
+import dev.gpudoctor.analysis.program.Stack;
+import dev.gpudoctor.describe.DescribedMachine;
+import dev.gpudoctor.finding.Diagnosis;
+import dev.gpudoctor.finding.Finding;
+import dev.gpudoctor.finding.Proof;
+import dev.gpudoctor.finding.Severity;
+import dev.gpudoctor.finding.Subject;
+import dev.gpudoctor.matrix.Library;
+import dev.gpudoctor.report.ReportView.Layer;
+import dev.gpudoctor.report.ReportView.State;
+import dev.gpudoctor.snapshot.Gpu;
+import dev.gpudoctor.snapshot.Installation;
+import dev.gpudoctor.snapshot.PythonEnvironment;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.snapshot.Toolkit;
+import dev.gpudoctor.text.Reason;
+import dev.gpudoctor.text.Text;
+import dev.gpudoctor.version.Version;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The chain GPU, driver, CUDA, cuDNN, Python, framework, with each finding marked on its link. */
+final class Overview {
+  private final Analysis analysis;
+  private final List<PythonEnvironment> environments;
+  private final Diagnosis diagnosis;
+  private final Messages words;
+  private final List<Layer> links = new ArrayList<>();
+
+  Overview(Analysis analysis, Diagnosis diagnosis, Messages words) {
+    this.environments = analysis.snapshot().environments();
+    // Among many environments, each one's own libraries would drown the rows.
+    this.analysis =
+        analysis.snapshot().hasManyEnvironments()
+            ? new Analysis(new EnvironmentViews(analysis.snapshot()).shared(), analysis.matrix())
+            : analysis;
+    this.diagnosis = diagnosis;
+    this.words = words;
+  }
+
+  List<Layer> links() {
+    add("gpu", gpus(), State.OK);
+    add("driver", driver(), analysis.driver().isRunning() ? State.OK : State.NEUTRAL);
+    add(
+        "cuda",
+        analysis.snapshot().toolkits().stream().map(Overview::toolkit).toList(),
+        State.NEUTRAL);
+    add("cudnn", analysis.cudnns().stream().map(this::cudnn).toList(), State.NEUTRAL);
+    if (environments.isEmpty()) {
+      add("python", List.of(), State.NEUTRAL);
+    }
+    Map<String, Diagnosis.Verdict> rest = new LinkedHashMap<>();
+    diagnosis
+        .frameworks()
+        .forEach(verdict -> rest.put(verdict.key() + verdict.environment(), verdict));
+    if (analysis.snapshot().environments().isEmpty()) {
+      environments.forEach(environment -> links.add(row(environment, rest)));
+    }
+    for (PythonEnvironment environment : analysis.snapshot().environments()) {
+      Text text =
+          analysis.snapshot().isDescribed()
+              ? Text.literal(
+                  Objects.requireNonNullElse(environment.version(), Text.of("report.not-given")))
+              : Text.of(
+                  environment.frameworks().isEmpty() ? "report.python.empty" : "report.python",
+                  environment.version(),
+                  environment.prefix(),
+                  ReportView.lowerCase(environment.kind()));
+      add("python", List.of(text), State.NEUTRAL);
+      for (Diagnosis.Verdict verdict : diagnosis.frameworks()) {
+        Stack stack = analysis.findStack(verdict.key());
+        if (stack != null
+            && environment.frameworks().stream().anyMatch(each -> each.key().equals(stack.key()))) {
+          links.add(framework(stack, verdict));
+        }
+      }
+    }
+    for (Diagnosis.Verdict verdict : rest.values()) {
+      if (analysis.findStack(verdict.key()) == null) {
+        Text text = Text.of("report.in", verdict.version(), verdict.environment());
+        links.add(
+            new Layer(
+                verdict.name(),
+                state(verdict.gpu()),
+                words.get("report.gap", text, said(verdict))));
+      }
+    }
+    return links;
+  }
+
+  /** One row for a whole environment. It takes its frameworks' verdicts out of the map. */
+  private Layer row(PythonEnvironment environment, Map<String, Diagnosis.Verdict> verdicts) {
+    Set<State> states = new HashSet<>();
+    List<Text> frameworks = new ArrayList<>();
+    for (Installation installation : environment.frameworks()) {
+      Diagnosis.Verdict verdict = verdicts.remove(installation.key() + environment.prefix());
+      if (verdict == null) {
+        continue;
+      }
+      List<Finding> own =
+          diagnosis.findings().stream()
+              .filter(
+                  finding ->
+                      finding.severity() != Severity.NOTE
+                          && finding.affects().contains(verdict.key()))
+              .toList();
+      boolean byChoice =
+          verdict.gpu() == Diagnosis.GpuState.FAILS
+              && own.stream().noneMatch(finding -> finding.severity() == Severity.ERROR);
+      states.add(byChoice ? State.NEUTRAL : state(verdict.gpu()));
+      states.add(own.isEmpty() ? State.NEUTRAL : State.WARNING);
+      frameworks.add(
+          noted(
+              Text.of(
+                  "environment.framework",
+                  verdict.name(),
+                  verdict.version(),
+                  byChoice ? Text.of("report.gpu.cpu-only") : said(verdict)),
+              own.stream().map(Finding::id).distinct().map(Text::literal).toList()));
+    }
+    return new Layer(
+        words.get("report.layer.python"),
+        Stream.of(State.ERROR, State.WARNING, State.UNKNOWN, State.OK)
+            .filter(states::contains)
+            .findFirst()
+            .orElse(State.NEUTRAL),
+        words.get(
+            "environment.row",
+            environment.prefix(),
+            environment.version(),
+            ReportView.lowerCase(environment.kind()),
+            frameworks.isEmpty() ? Text.of("environment.empty") : frameworks));
+  }
+
+  private void add(String layer, List<Text> rows, State sound) {
+    State state = rows.isEmpty() ? State.NEUTRAL : sound;
+    for (Finding finding : diagnosis.findings()) {
+      if (layer.equals(layerOf(finding))
+          && finding.severity() != Severity.NOTE
+          && state != State.ERROR) {
+        state = finding.severity() == Severity.ERROR ? State.ERROR : State.WARNING;
+      }
+    }
+    String name = words.get("report.layer." + layer);
+    if (rows.isEmpty()) {
+      boolean described = analysis.snapshot().isDescribed();
+      boolean unseen = !described && isUnseen(layer);
+      links.add(
+          new Layer(
+              name,
+              unseen && state == State.NEUTRAL ? State.UNKNOWN : state,
+              words.get(
+                  described
+                      ? "report.not-given"
+                      : unseen ? "report.unseen" : "report.none." + layer)));
+    }
+    for (int i = 0; i < rows.size(); i++) {
+      links.add(
+          new Layer(i == 0 ? name : "", i == 0 ? state : State.NEUTRAL, words.render(rows.get(i))));
+    }
+  }
+
+  private boolean isUnseen(String layer) {
+    Snapshot snapshot = analysis.snapshot();
+    return switch (layer) {
+      case "gpu" -> analysis.devices().areUnseen();
+      case "driver" ->
+          analysis.driver().silence() != null || analysis.driver().library().unknown() != null;
+      case "cuda" -> snapshot.skipped().containsKey(Snapshot.TOOLKITS);
+      case "cudnn" ->
+          snapshot.skipped().containsKey(Snapshot.LIBRARIES)
+              || snapshot.skipped().containsKey(Snapshot.PYTHON)
+              || snapshot.libraries().unreadableFolders().values().stream()
+                  .anyMatch(Reason.LATE::ends);
+      default -> snapshot.skipped().containsKey(Snapshot.PYTHON);
+    };
+  }
+
+  private @Nullable String layerOf(Finding finding) {
+    if (finding.subject().kind() == Subject.Kind.DRIVER_LIBRARY) {
+      return "driver";
+    }
+    Library library =
+        finding.subject().kind() == Subject.Kind.LIBRARY
+            ? analysis.matrix().libraries().ofFile(finding.subject().name())
+            : null;
+    if (library != null) {
+      return library.key().equals(Library.CUDNN) ? "cudnn" : "cuda";
+    }
+    return switch (finding.id().part()) {
+      case GPU -> "gpu";
+      case DRIVER -> "driver";
+      case TOOLKIT -> "cuda";
+      default -> null;
+    };
+  }
+
+  private List<Text> gpus() {
+    Map<String, List<Gpu>> alike = new LinkedHashMap<>();
+    analysis
+        .devices()
+        .all()
+        .forEach(
+            gpu ->
+                alike
+                    .computeIfAbsent(gpu.name() + gpu.capability(), unused -> new ArrayList<>())
+                    .add(gpu));
+    List<Text> rows = new ArrayList<>();
+    for (List<Gpu> same : alike.values()) {
+      Gpu gpu = same.get(0);
+      List<Text> details = new ArrayList<>();
+      if (gpu.capability() != null) {
+        details.add(Text.of("report.capability", gpu.capability()));
+      }
+      if (gpu.memoryMib() != null) {
+        details.add(Text.literal(Math.round(gpu.memoryMib() / 1024.0) + " GiB"));
+      }
+      rows.add(noted((same.size() > 1 ? same.size() + " x " : "") + gpu.name(), details));
+    }
+    return rows;
+  }
+
+  private List<Text> driver() {
+    Version version = analysis.driver().version();
+    Version level = analysis.driver().level();
+    if (version == null && level == null) {
+      Copy library = analysis.driver().library().winner();
+      return library != null && DriverState.isReal(library)
+          ? List.of(Text.of("report.version-unknown"))
+          : List.of();
+    }
+    return List.of(
+        noted(
+            Objects.requireNonNullElse(version, Text.of("report.version-unknown")),
+            level == null ? List.of() : List.of(Text.of("report.level", level))));
+  }
+
+  private static Text toolkit(Toolkit toolkit) {
+    Version version = toolkit.version() != null ? toolkit.version() : toolkit.release();
+    if (toolkit.root().equals(DescribedMachine.CUDA)) {
+      return Text.literal(requireNonNull(version));
+    }
+    List<Text> details = new ArrayList<>();
+    if (toolkit.nvcc().value() != null) {
+      details.add(Text.literal("nvcc " + toolkit.nvcc().value()));
+    }
+    if (!toolkit.selectedBy().isEmpty()) {
+      details.add(Text.of("report.selected-by", toolkit.selectedBy()));
+    }
+    return noted(
+        Text.of(
+            "report.in",
+            Objects.requireNonNullElse(version, Text.of("report.version-unknown")),
+            toolkit.root()),
+        details);
+  }
+
+  private Text cudnn(CudnnInventory.Install install) {
+    Object version =
+        install.version() != null
+            ? install.version()
+            : install.header() != null
+                ? Text.of("report.by-header", install.header().version())
+                : install.library().path().name();
+    return noted(
+        analysis.snapshot().isDescribed()
+            ? version
+            : Text.of("report.in", version, install.library().folder()),
+        install.cuda() == null
+            ? List.of()
+            : List.of(Text.of("report.for-cuda", install.cuda().major())));
+  }
+
+  private Layer framework(Stack stack, Diagnosis.Verdict judged) {
+    Build build = stack.build();
+    List<Text> details = new ArrayList<>();
+    if (build.usesCuda() && build.cuda() != null) {
+      details.add(Text.literal("CUDA " + build.cuda().first(2)));
+    }
+    CudnnSet cudnn = build.usesCuda() ? stack.loading().cudnn() : null;
+    if (cudnn != null && cudnn.version() != null) {
+      details.add(Text.literal("cuDNN " + cudnn.version().first(3)));
+    }
+    boolean byChoice =
+        Objects.equals(build.gpu(), false)
+            && diagnosis.findings().stream()
+                .noneMatch(
+                    finding ->
+                        finding.severity() == Severity.ERROR
+                            && finding.affects().equals(List.of(stack.key())));
+    State state = byChoice ? State.NEUTRAL : state(judged.gpu());
+    Text verdict =
+        Objects.equals(build.gpu(), false) ? Text.of("report.gpu.cpu-only") : said(judged);
+    return new Layer(
+        stack.name(),
+        state,
+        words.get(
+            "report.gap",
+            noted(
+                Objects.requireNonNullElse(build.version(), Text.of("report.version-unknown")),
+                details),
+            verdict));
+  }
+
+  private Text said(Diagnosis.Verdict verdict) {
+    return switch (verdict.gpu()) {
+      case WORKS ->
+          Text.of(
+              analysis.snapshot().isDescribed() ? "report.gpu.works.on-paper" : "report.gpu.works");
+      case FAILS -> Text.of("report.gpu.fails");
+      case UNKNOWN ->
+          Text.of(
+              "report.gpu.unproved",
+              verdict.links().stream()
+                  .filter(proof -> proof.state() == Proof.State.UNPROVED)
+                  .map(proof -> proof.link().title())
+                  .toList());
+    };
+  }
+
+  private static State state(Diagnosis.GpuState gpu) {
+    return switch (gpu) {
+      case WORKS -> State.OK;
+      case FAILS -> State.ERROR;
+      case UNKNOWN -> State.UNKNOWN;
+    };
+  }
+
+  private static Text noted(Object main, List<Text> details) {
+    return details.isEmpty() ? Text.literal(main) : Text.of("common.noted", main, details);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.gpudoctor.shell;
+
+import dev.gpudoctor.version.Specifier;
+import dev.gpudoctor.version.Version;
+import java.util.List;
+
+/** What conda-forge calls CUDA's parts. Before CUDA 12 one package holds all of its libraries. */
+public final class CondaSpecs {
+  public static final String COMPILER_TOOLS = "cuda-nvcc-tools";
+  private static final String WHOLE = "cudatoolkit";
+
+  private CondaSpecs() {}
+
+  public static boolean isSplit(Version cuda) {
+    return cuda.major() >= 12;
+  }
+
+  /** Holds every package to this major. */
+  public static String cudaMajor(Version cuda) {
+    return "cuda-version=" + cuda.major();
+  }
+
+  /** Holds the libraries to those that a build for this release can load. */
+  public static String fitting(Version cuda) {
+    return isSplit(cuda) ? cudaMajor(cuda) : WHOLE + "=" + cuda.first(2);
+  }
+
+  public static List<String> allLibraries(Version cuda) {
+    return isSplit(cuda)
+        ? List.of("cuda-version=" + cuda, "cuda-libraries", "cuda-cupti")
+        : List.of(fitting(cuda));
+  }
+
+  /** Of the packages that may hold a library, the one for this release. */
+  public static String library(List<String> packages, Version cuda) {
+    return !isSplit(cuda) && packages.contains(WHOLE) ? fitting(cuda) : packages.get(0);
+  }
+
+  public static String cudnn(Specifier versions) {
+    return "cudnn" + versions;
+  }
+
+  public static String compilerTools(Version cuda) {
+    return COMPILER_TOOLS + "=" + cuda.major();
+  }
+}

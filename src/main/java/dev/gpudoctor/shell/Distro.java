@@ -1,0 +1,153 @@
+package dev.gpudoctor.shell;
+
+import dev.gpudoctor.finding.Command;
+import dev.gpudoctor.snapshot.Landmark;
+import dev.gpudoctor.snapshot.Os;
+import dev.gpudoctor.snapshot.Snapshot;
+import dev.gpudoctor.version.Version;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commands that fit the examined Linux distribution. Each list is empty where none is known.
+ */
+public final class Distro {
+  /** The package manager. */
+  public enum Manager {
+    APT,
+    DNF,
+    ZYPPER,
+    PACMAN,
+    UNKNOWN
+  }
+
+  private static final String REPOSITORIES =
+      "https://developer.download.nvidia.com/compute/cuda/repos/";
+  private static final String KEYRING = "cuda-keyring_1.1-1_all.deb";
+  private static final int FIRST_FEDORA_WITH_DNF5 = 41;
+
+  private final Snapshot snapshot;
+  private final List<String> ids;
+  private final int major;
+
+  public Distro(Snapshot snapshot) {
+    this.snapshot = snapshot;
+    this.ids = snapshot.machine().distribution();
+    Version release = Version.parse(snapshot.machine().release());
+    this.major = release == null ? 0 : release.major();
+  }
+
+  public Manager manager() {
+    if (ids.contains("debian") || ids.contains("ubuntu")) {
+      return Manager.APT;
+    }
+    if (ids.contains("rhel") || ids.contains("fedora")) {
+      return Manager.DNF;
+    }
+    return ids.contains("suse") || ids.contains("sles")
+        ? Manager.ZYPPER
+        : ids.contains("arch") ? Manager.PACMAN : Manager.UNKNOWN;
+  }
+
+  public @Nullable Command install(List<String> packages) {
+    return switch (manager()) {
+      case APT -> Command.asRoot("apt-get", "install", packages);
+      case DNF -> Command.asRoot("dnf", "install", packages);
+      case ZYPPER -> Command.asRoot("zypper", "install", packages);
+      case PACMAN -> Command.asRoot("pacman", "-S", packages);
+      case UNKNOWN -> null;
+    };
+  }
+
+  /** Installs from NVIDIA's repository, which is added first where it is missing. */
+  public List<Command> fromNvidia(List<String> packages) {
+    Command install = manager() == Manager.PACMAN ? null : install(packages);
+    return install == null
+        ? List.of()
+        : Stream.concat(addRepository().stream(), Stream.of(install)).toList();
+  }
+
+  /** The package "cuda-X-Y" would also replace a working driver. */
+  public List<Command> toolkit(Version cuda) {
+    return fromNvidia(List.of("cuda-toolkit-" + cuda.first(2).toString().replace('.', '-')));
+  }
+
+  public List<Command> addRepository() {
+    return snapshot.linux() == null || snapshot.linuxOrUnknown().nvidiaRepository()
+        ? List.of()
+        : repository();
+  }
+
+  /** Sets up NVIDIA's repository and its key. */
+  public List<Command> repository() {
+    String name = repositoryName();
+    if (name == null) {
+      return List.of();
+    }
+    String architecture =
+        !snapshot.machine().architecture().equals("aarch64")
+            ? "x86_64"
+            : snapshot.linuxOrUnknown().has(Landmark.JETSON) ? "arm64" : "sbsa";
+    String folder = REPOSITORIES + name + "/" + architecture + "/";
+    String file = folder + "cuda-" + name + ".repo";
+    return switch (manager()) {
+      case APT ->
+          List.of(
+              Command.run("wget", folder + KEYRING),
+              Command.asRoot("dpkg", "-i", KEYRING),
+              Command.asRoot("apt-get", "update"));
+      case DNF ->
+          List.of(
+              name.startsWith("fedora") && major >= FIRST_FEDORA_WITH_DNF5
+                  ? Command.asRoot("dnf", "config-manager", "addrepo", "--from-repofile=" + file)
+                  : Command.asRoot("dnf", "config-manager", "--add-repo", file));
+      case ZYPPER -> List.of(Command.asRoot("zypper", "addrepo", file));
+      case PACMAN, UNKNOWN -> List.of();
+    };
+  }
+
+  /** Null for a derivative whose own numbers do not tell its base's. */
+  private @Nullable String repositoryName() {
+    if (major == 0 || ids.isEmpty()) {
+      return null;
+    }
+    return switch (ids.get(0)) {
+      // WSL's repository has no driver to install by mistake.
+      case "ubuntu", "pop" ->
+          snapshot.os() == Os.WSL ? "wsl-ubuntu" : "ubuntu" + (major - major % 2) + "04";
+      case "debian", "fedora", "sles", "amzn" -> ids.get(0) + major;
+      case "opensuse-leap" -> "opensuse" + major;
+      default -> ids.contains("rhel") || ids.get(0).equals("ol") ? "rhel" + major : null;
+    };
+  }
+
+  public boolean hasModuleStreams() {
+    return manager() == Manager.DNF && (major == 8 || major == 9 || ids.contains("amzn"));
+  }
+
+  /** Installs what building a module for this kernel takes. */
+  public List<Command> headers(String kernel) {
+    String name =
+        switch (manager()) {
+          case APT -> "linux-headers-" + kernel;
+          case DNF -> "kernel-devel-" + kernel;
+          case PACMAN ->
+              kernel.matches(".*-(lts|zen|hardened)")
+                  ? "linux" + kernel.substring(kernel.lastIndexOf('-')) + "-headers"
+                  : "linux-headers";
+          case ZYPPER, UNKNOWN ->
+              "kernel-" + kernel.substring(kernel.lastIndexOf('-') + 1) + "-devel";
+        };
+    return Stream.ofNullable(install(List.of(name))).toList();
+  }
+
+  public List<Command> rebuildInitramfs() {
+    return switch (manager()) {
+      case APT -> List.of(Command.asRoot("update-initramfs", "-u"));
+      case DNF, ZYPPER -> List.of(Command.asRoot("dracut", "--force"));
+      case PACMAN -> List.of(Command.asRoot("mkinitcpio", "-P"));
+      case UNKNOWN -> List.of();
+    };
+  }
+}

@@ -1,0 +1,67 @@
+package dev.gpudoctor.snapshot;
+
+import dev.gpudoctor.version.Version;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A framework in an environment.
+ *
+ * @param facts what the patterns of its matrix file matched in its files
+ * @param files for each file pattern of that matrix file, the file it matched
+ * @param described set where the framework is not on disk and only a matrix row speaks for it
+ * @param imports null where that was not observed
+ */
+public record Installation(
+    String name,
+    TargetPath site,
+    Map<String, String> facts,
+    Map<String, TargetPath> files,
+    @Nullable Described described,
+    @Nullable ImportFacts imports) {
+  /**
+   * What Python meets on its way to the package.
+   *
+   * @param shadow a file that comes before it, or before a package that it needs, under the same
+   *     name
+   * @param standardLibrary whether the folder that {@code PYTHONHOME} names holds one
+   * @param missing the distributions among its needs whose module is in no package folder
+   */
+  public record ImportFacts(
+      @Nullable TargetPath shadow, Fact<Boolean> standardLibrary, List<String> missing) {}
+
+  /**
+   * A build that is wished for.
+   *
+   * @param bundled whether it comes with NVIDIA's libraries
+   * @param origin where the user named it, such as a file and line
+   */
+  public record Described(
+      String distribution,
+      @Nullable Version version,
+      @Nullable String flavour,
+      boolean gpu,
+      boolean bundled,
+      @Nullable String origin) {}
+
+  /** Tells it from the same framework in another environment. */
+  public String key() {
+    return name + "@" + site;
+  }
+
+  /** The file of the first pattern that matched one. */
+  public @Nullable TargetPath file(List<String> patterns) {
+    for (String pattern : patterns) {
+      TargetPath file = files.get(pattern);
+      if (file != null) {
+        return file;
+      }
+    }
+    return null;
+  }
+
+  public static String nameIn(String key) {
+    return key.substring(0, key.indexOf('@'));
+  }
+}
