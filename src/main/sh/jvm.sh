@@ -14,7 +14,7 @@ require_limit() {
   fi
 }
 
-# Uses only the shell's own commands, as it may not be allowed another process.
+# Its one subshell also shows whether another process is allowed.
 # shellcheck disable=SC3067,SC3045 # dash, bash and BusyBox all have -O and these limits.
 require_room() {
   # A JVM does not start in a folder that was deleted. Nothing can be written to this one.

@@ -68,12 +68,20 @@ record Destination(Format format, @Nullable OutputFile file) {
     }
   }
 
+  private int descriptor() {
+    return file == null ? OutputFile.STANDARD_OUTPUT : file.descriptor();
+  }
+
+  /** Whether it is standard output or standard error, under any name. */
+  boolean isConsole() {
+    int descriptor = descriptor();
+    return descriptor == OutputFile.STANDARD_OUTPUT || descriptor == OutputFile.STANDARD_ERROR;
+  }
+
   void write(Session session, String result) {
-    int descriptor = file == null ? OutputFile.STANDARD_OUTPUT : file.descriptor();
-    if (file == null
-        || descriptor == OutputFile.STANDARD_OUTPUT
-        || descriptor == OutputFile.STANDARD_ERROR) {
-      PrintWriter stream = descriptor == OutputFile.STANDARD_OUTPUT ? session.out() : session.err();
+    if (file == null || isConsole()) {
+      PrintWriter stream =
+          descriptor() == OutputFile.STANDARD_OUTPUT ? session.out() : session.err();
       stream.print(session.charset().equals(UTF_8) ? result : format.inAscii(result));
       stream.flush();
       return;

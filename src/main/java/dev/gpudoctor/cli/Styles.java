@@ -2,7 +2,6 @@ package dev.gpudoctor.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gpudoctor.host.OutputFile;
 import dev.gpudoctor.privacy.Redactor;
 import dev.gpudoctor.report.Format;
 import dev.gpudoctor.report.Style;
@@ -29,12 +28,7 @@ record Styles(Session session, boolean keepNames, boolean verbose) {
             && !"dumb".equals(variables.get("TERM"));
     boolean posix = snapshot.os() != Os.WINDOWS;
     boolean fish = onScreen && posix && variables.getOrDefault("SHELL", "").endsWith("/fish");
-    OutputFile file = destination.file();
-    boolean console =
-        destination.format() == Format.TEXT
-            && (file == null
-                || file.descriptor() == OutputFile.STANDARD_OUTPUT
-                || file.descriptor() == OutputFile.STANDARD_ERROR);
+    boolean console = destination.format() == Format.TEXT && destination.isConsole();
     return new Style(
         session.messages(),
         redactor,

@@ -157,8 +157,7 @@ final class LibrarySupply {
               expected(entry.getKey(), library, versions, cuda));
     }
 
-    boolean recorded =
-        specs.keySet().stream().anyMatch(wheel -> environment.distribution(wheel) != null);
+    boolean recorded = installer.hasAnyOf(specs.keySet());
     Command command =
         recorded
             ? installer.reinstall(List.of(), List.copyOf(specs.values()))

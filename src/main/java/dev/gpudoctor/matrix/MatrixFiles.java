@@ -3,7 +3,6 @@ package dev.gpudoctor.matrix;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gpudoctor.snapshot.Json;
 import dev.gpudoctor.text.InputException;
@@ -42,35 +41,37 @@ final class MatrixFiles {
     }
     Path file = folder.resolve(name);
     Path habits = folder.resolve(MatrixUpgrade.HABITS);
+    boolean edited = Files.exists(file) || !isEmbedded(name);
     boolean oldHabits = type == Framework.class && Files.exists(habits);
-    if (!Files.exists(file) && !oldHabits && isEmbedded(name)) {
+    if (!edited && !oldHabits) {
       return EmbeddedReader.read(name, type);
     }
+    if (type != Framework.class) {
+      return reading(file, () -> typed(file, bytes(file), type));
+    }
+    ObjectNode tree = reading(file, () -> edited ? upgraded(file, name) : embedded(name));
+    if (!oldHabits) {
+      return reading(file, () -> Json.MAPPER.treeToValue(tree, type));
+    }
     return reading(
-        file,
-        () -> {
-          if (type != Framework.class) {
-            return complete(file, Json.MAPPER.readValue(bytes(file), type));
-          }
-          JsonNode own =
-              Files.exists(file) || !isEmbedded(name)
-                  ? Json.MAPPER.readTree(bytes(file))
-                  : embedded(name);
-          // Read as it stands first, so that a fault is told with its line.
-          if (Files.exists(file)) {
-            complete(file, Json.MAPPER.readValue(bytes(file), type));
-          }
-          MatrixUpgrade.framework((ObjectNode) own, isEmbedded(name) ? embedded(name) : null);
-          return !oldHabits
-              ? Json.MAPPER.treeToValue(own, type)
-              : reading(
-                  habits,
-                  () ->
-                      complete(
-                          habits,
-                          Json.MAPPER.treeToValue(
-                              MatrixUpgrade.withHabits((ObjectNode) own, rows(habits)), type)));
-        });
+        habits,
+        () ->
+            complete(
+                habits,
+                Json.MAPPER.treeToValue(MatrixUpgrade.withHabits(tree, rows(habits)), type)));
+  }
+
+  private static Object typed(Path file, byte[] content, Class<?> type) throws IOException {
+    return complete(file, Json.MAPPER.readValue(content, type));
+  }
+
+  private static ObjectNode upgraded(Path file, String name) throws IOException {
+    byte[] content = bytes(file);
+    // Read as it stands first, so that a fault is told with its line.
+    typed(file, content, Framework.class);
+    ObjectNode tree = (ObjectNode) Json.MAPPER.readTree(content);
+    MatrixUpgrade.framework(tree, isEmbedded(name) ? embedded(name) : null);
+    return tree;
   }
 
   private static ObjectNode[] rows(Path file) throws IOException {
@@ -85,15 +86,15 @@ final class MatrixFiles {
     return MatrixFiles.class.getResource("/compat-matrix/" + name) != null;
   }
 
-  private static JsonNode embedded(String name) throws IOException {
+  private static ObjectNode embedded(String name) throws IOException {
     try (InputStream in =
         requireNonNull(MatrixFiles.class.getResourceAsStream("/compat-matrix/" + name))) {
-      return Json.MAPPER.readTree(in);
+      return (ObjectNode) Json.MAPPER.readTree(in);
     }
   }
 
-  private interface Reading {
-    Object get() throws IOException;
+  private interface Reading<T> {
+    T get() throws IOException;
   }
 
   private static Object complete(Path file, @Nullable Object value) {
@@ -110,7 +111,7 @@ final class MatrixFiles {
     return value;
   }
 
-  private static Object reading(Path file, Reading reading) {
+  private static <T> T reading(Path file, Reading<T> reading) {
     String where = file.toString();
     try {
       return reading.get();

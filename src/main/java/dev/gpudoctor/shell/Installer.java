@@ -5,6 +5,7 @@ import dev.gpudoctor.snapshot.Machine;
 import dev.gpudoctor.snapshot.Os;
 import dev.gpudoctor.snapshot.PythonEnvironment;
 import dev.gpudoctor.snapshot.TargetPath;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -45,6 +46,11 @@ public record Installer(Machine machine, PythonEnvironment environment) {
     return install(
         Stream.concat(Stream.of("--force-reinstall", "--no-deps"), options.stream()).toList(),
         specs);
+  }
+
+  /** Whether one of these is recorded as installed, so that only {@link #reinstall} acts. */
+  public boolean hasAnyOf(Collection<String> names) {
+    return names.stream().anyMatch(name -> environment.distribution(name) != null);
   }
 
   /**

@@ -24,7 +24,7 @@ public record WindowsFacts(
     List<VisualStudio> visualStudios,
     List<ToolkitFiles> toolkits,
     @Nullable Wsl wsl) {
-  /** Tells "none" from Reason.NOT_READ.stored(), which a bare list cannot do in a report. */
+  /** Tells "none" from "not read", which a bare list cannot do in a report. */
   public record Adapters(List<Adapter> found) {}
 
   /** An NVIDIA card, with the number of NVIDIA's driver where that is bound to it. */

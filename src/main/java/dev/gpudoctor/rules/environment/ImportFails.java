@@ -81,8 +81,7 @@ public final class ImportFails implements Rule {
     List<String> names = missing.stream().map(Requirement::name).distinct().toList();
     List<String> specs = missing.stream().map(Requirement::spec).toList();
     Installer installer = new Installer(analysis.snapshot().machine(), stack.environment());
-    boolean recorded =
-        names.stream().anyMatch(name -> stack.environment().distribution(name) != null);
+
     return Finding.error(
             FindingId.PACKAGE_MISSING,
             new Subject(Subject.Kind.PACKAGE, names),
@@ -92,7 +91,7 @@ public final class ImportFails implements Rule {
         .remedy(
             Action.Advice.of(
                 Text.of("fix.install", names),
-                recorded
+                installer.hasAnyOf(names)
                     ? installer.reinstall(List.of(), specs)
                     : installer.install(List.of(), specs)))
         .affects(stack.key())

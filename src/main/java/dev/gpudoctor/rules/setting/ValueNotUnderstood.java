@@ -41,14 +41,12 @@ final class ValueNotUnderstood implements Rule {
       }
     }
     List<Finding> findings = new ArrayList<>(byVariable.values());
+    List<String> known = analysis.matrix().variables();
     snapshot
         .variables()
         .forEach(
             (name, value) -> {
-              String meant =
-                  snapshot.os() == Os.WINDOWS
-                      ? null
-                      : Misspelling.meant(name, analysis.matrix().variables());
+              String meant = snapshot.os() == Os.WINDOWS ? null : Misspelling.meant(name, known);
               if (meant != null && snapshot.variable(meant) == null) {
                 findings.add(
                     Finding.warning(
